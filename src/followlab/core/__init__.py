@@ -1,0 +1,1 @@
+"""What every layer shares: errors, the settings base, units and the parallel map."""

@@ -1,0 +1,1 @@
+"""Car-following events, their styles and their splits."""

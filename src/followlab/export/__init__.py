@@ -1,0 +1,1 @@
+"""A driver as ONNX or for SUMO."""

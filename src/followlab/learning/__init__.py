@@ -1,0 +1,1 @@
+"""The algorithms that turn events into drivers."""

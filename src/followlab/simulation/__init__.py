@@ -1,0 +1,1 @@
+"""The kinematic step, batched rollouts and platoons."""

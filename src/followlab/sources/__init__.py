@@ -1,0 +1,1 @@
+"""Readers that turn each raw format into tracks."""

@@ -1,0 +1,1 @@
+"""Kedro datasets, the refresh of stale nodes, and run records."""

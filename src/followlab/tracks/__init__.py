@@ -1,0 +1,1 @@
+"""The track table: schema, resampling, smoothing and leaders."""
