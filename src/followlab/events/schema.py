@@ -1,0 +1,71 @@
+"""The event table, and who follows whom in it."""
+
+import numpy as np
+import pandas as pd
+
+from followlab.core.errors import InputError
+
+COLUMNS = (
+    "event",
+    "scene",
+    "follower",
+    "leader",
+    "time",
+    "gap",
+    "speed",
+    "leader_speed",
+    "leader_length",
+    "follower_type",
+    "leader_type",
+)
+OPTIONAL_COLUMNS = ("road", "split", "style")
+TYPES = ("human", "av", "unknown", "truck")
+
+# A vehicle that is not marked as automated counts as human-driven, so the default works on every source.
+_HUMAN = ("human", "unknown", "truck")
+PAIRS = {
+    "human": (_HUMAN, TYPES),
+    "human_behind_av": (_HUMAN, ("av",)),
+    "human_behind_human": (_HUMAN, _HUMAN),
+    "av_behind_human": (("av",), _HUMAN),
+    "av": (("av",), TYPES),
+    "car": (("human", "unknown"), TYPES),
+    "truck": (("truck",), TYPES),
+    "all": (TYPES, TYPES),
+}
+
+
+def is_pair(events: pd.DataFrame, pairs: str) -> pd.Series:
+    """Which rows belong to the kind of pair that `pairs` names."""
+    if pairs not in PAIRS:
+        raise InputError(f"pairs={pairs} is not known. Choose from {', '.join(PAIRS)}.")
+    followers, leaders = PAIRS[pairs]
+    return events["follower_type"].isin(followers) & events["leader_type"].isin(leaders)
+
+
+def select_pairs(events: pd.DataFrame, pairs: str) -> pd.DataFrame:
+    """The events of one kind of pair; an error that lists the kinds present if there is none."""
+    chosen = is_pair(events, pairs)
+    if not chosen.any():
+        firsts = events.drop_duplicates("event")
+        counts = {name: int(is_pair(firsts, name).sum()) for name in PAIRS}
+        present = ", ".join(f"pairs={name} ({count:,})" for name, count in counts.items() if count)
+        raise InputError(f"No event matches pairs={pairs}. This source has events for {present or 'none'}.")
+    return events[chosen].reset_index(drop=True)
+
+
+def check_events(events: pd.DataFrame) -> pd.DataFrame:
+    """Return events if they meet the schema; raise pandera's SchemaError if not."""
+    from pandera.pandas import Check, Column, DataFrameSchema
+
+    finite = Check(lambda column: bool(np.isfinite(column.to_numpy()).all()), name="finite")
+    numbers = ("time", "gap", "speed", "leader_speed", "leader_length")
+    schema = DataFrameSchema(
+        {
+            **{name: Column() for name in ("event", "scene", "follower", "leader")},
+            **{name: Column(float, finite) for name in numbers},
+            **{name: Column(checks=Check.isin(TYPES)) for name in ("follower_type", "leader_type")},
+        },
+        name="events",
+    )
+    return schema.validate(events, inplace=True)

@@ -1,0 +1,38 @@
+"""What a source is: its format, and how results from it are labelled and credited."""
+
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from followlab.core.settings import Settings
+from followlab.sources.registry import READERS
+from followlab.sources.table_settings import TableSettings
+
+
+class SourceSettings(Settings):
+    """The `source` block."""
+
+    format: str = "demo"
+    reader: str = Field("", description="Import path `package.module:name` of a Reader; set by `format`")
+    title: str = Field("", description="Name in tables and figures; the format if empty")
+    simulated: bool = False
+    credit: str = ""
+    licence: str = ""
+    table: TableSettings | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _look_up_reader(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        name = str(values.get("format", cls.model_fields["format"].default))
+        if name in READERS:
+            return {**values, "reader": READERS[name]}
+        if not values.get("reader"):
+            raise ValueError(f"unknown format {name!r}; choose from {', '.join(READERS)}, or set `reader`")
+        return values
+
+    @property
+    def label(self) -> str:
+        """The name that every result carries, such as "demo (simulated)"."""
+        return (self.title or self.format) + (" (simulated)" if self.simulated else "")

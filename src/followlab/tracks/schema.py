@@ -1,0 +1,124 @@
+"""The one track table: what a reader hands over, and what preparation makes of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from pandera.pandas import DataFrameSchema
+
+# Length and width in metres, for a source that gives none.
+USUAL_SIZE = {
+    "car": (4.6, 1.8),
+    "truck": (12.0, 2.5),
+    "bus": (12.0, 2.5),
+    "motorcycle": (2.2, 0.8),
+    "bicycle": (1.8, 0.6),
+    "pedestrian": (0.5, 0.5),
+    "other": (1.0, 1.0),
+}
+KINDS = tuple(USUAL_SIZE)
+MOTOR_VEHICLES = ("car", "truck", "bus", "motorcycle")
+AUTOMATED = ("yes", "no", "unknown")
+SPLITS = ("train", "validation", "test", "extra")
+STYLES = ("non_aggressive", "aggressive")
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One partition as a reader gives it: SI units, the source's own rate, any row order.
+
+    Tracks need `scene, track, time, x, y`; ready-made pairs need `scene, time, gap, speed, leader_speed`.
+    docs/events.md lists the optional columns.
+    """
+
+    name: str
+    rows: pd.DataFrame
+    dropped: Mapping[str, int] = field(default_factory=dict)  # rows that the reader left out, by reason
+    position: Literal["centre", "front", "rear"] = "centre"  # the point of the box that x and y give
+    ready_made: bool = False
+
+
+def constant(value: str, rows: int) -> pd.Categorical:
+    """A text column of one value, at a byte a row."""
+    return pd.Categorical.from_codes(np.zeros(rows, np.int8), [value])
+
+
+def is_ready_made(tracks: pd.DataFrame) -> bool:
+    """Whether these are two-vehicle scenes laid out from pairs, with no real positions or surroundings."""
+    return "ready_made" in tracks
+
+
+def starts_of(*keys: np.ndarray) -> np.ndarray:
+    """Where each run of equal keys starts, and lastly the number of rows."""
+    rows = len(keys[0])
+    new = np.zeros(rows + 1, bool)
+    new[[0, rows]] = True
+    for key in keys:
+        new[1:rows] |= key[1:] != key[:-1]
+    return np.flatnonzero(new)
+
+
+def codes(column: pd.Series) -> np.ndarray:
+    """A text column as integers; -1 where it is missing."""
+    return column.astype("category").array.codes
+
+
+def track_starts(tracks: pd.DataFrame) -> np.ndarray:
+    """Track i is rows `starts[i]:starts[i + 1]`."""
+    return starts_of(codes(tracks["scene"]), codes(tracks["track"]))
+
+
+def leader_rows(tracks: pd.DataFrame) -> np.ndarray:
+    """For each row, the position of its leader's row at the same frame; -1 if there is none."""
+    starts = track_starts(tracks)
+    first, frame = starts[:-1], tracks["frame"].to_numpy()
+    scene, track = codes(tracks["scene"]), tracks["track"].astype("category").array
+    leader = pd.Categorical(tracks["leader"]).set_categories(track.categories).codes
+    runs = starts_of(scene, leader)
+    known = pd.MultiIndex.from_arrays([scene[first], track.codes[first]])
+    found = known.get_indexer(pd.MultiIndex.from_arrays([scene[runs[:-1]], leader[runs[:-1]]]))
+    index = np.repeat(found, np.diff(runs))
+    row = (first - frame[first])[index] + frame
+    return np.where((index >= 0) & (row >= first[index]) & (row < starts[1:][index]), row, -1)
+
+
+def check_tracks(tracks: pd.DataFrame) -> pd.DataFrame:
+    """Return prepared tracks if they meet the schema; raise pandera's SchemaError if not."""
+    return _schema().validate(tracks, inplace=True)
+
+
+def _in_order_without_holes(tracks: pd.DataFrame) -> bool:
+    starts = track_starts(tracks)
+    steps = np.diff(tracks["frame"].to_numpy())
+    steps[starts[1:-1] - 1] = 1
+    return bool((steps == 1).all()) and not tracks[["scene", "track"]].iloc[starts[:-1]].duplicated().any()
+
+
+@cache
+def _schema() -> "DataFrameSchema":
+    from pandera.pandas import Check, Column, DataFrameSchema
+
+    def one_of(values: tuple[str, ...]) -> Check:
+        return Check(lambda column: set(column.dropna().unique()) <= set(values), name=f"one of {values}")
+
+    finite = Check(lambda column: bool(np.isfinite(column.to_numpy()).all()), name="finite")
+    return DataFrameSchema(
+        {
+            **{name: Column() for name in ("scene", "track", "vehicle")},
+            "frame": Column(int),
+            **{name: Column(float, finite) for name in ("x", "y", "length", "width", "heading", "speed")},
+            "kind": Column(checks=one_of(KINDS)),
+            "automated": Column(checks=one_of(AUTOMATED)),
+            "leader": Column(nullable=True),
+            "gap": Column(float, nullable=True),
+            "split": Column(checks=one_of(SPLITS), nullable=True, required=False),
+            "style": Column(checks=one_of(STYLES), nullable=True, required=False),
+        },
+        checks=Check(_in_order_without_holes, name="each track is one block of consecutive frames"),
+        name="tracks",
+    )
