@@ -1,0 +1,34 @@
+"""The interface of every driver."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from followlab.simulation.batch import History
+
+
+class Driver(nn.Module):
+    """Chooses accelerations for a batch of followers.
+
+    A subclass hands its constructor's arguments to `super().__init__` by name. They are saved, as JSON,
+    beside its tensors, and that is all that loading needs.
+    """
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__()
+        self.arguments = arguments
+
+    def begin(self, history: History) -> Tensor:
+        """The (vehicle, size) memory with which to start driving, after watching `history`."""
+        return torch.zeros_like(history.gap[-1]).unsqueeze(-1)
+
+    def forward(
+        self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The acceleration now and the memory for the next step."""
+        return self.accelerate(gap, speed, leader_speed), memory
+
+    def accelerate(self, gap: Tensor, speed: Tensor, leader_speed: Tensor) -> Tensor:
+        """All that a driver without memory has to define."""
+        raise NotImplementedError(f"{type(self).__name__} defines neither accelerate nor forward")

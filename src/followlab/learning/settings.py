@@ -1,0 +1,168 @@
+"""The parameter block of each algorithm."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from followlab.core.settings import Settings
+
+Discount = Annotated[float, Field(gt=0, lt=1)]
+Seconds = Annotated[float, Field(ge=0.1, le=600)]
+
+
+class LearnerSettings(Settings):
+    """What every algorithm takes."""
+
+    extra_events: bool = False  # also learn from the source's optional events
+    grid: dict[str, list[Any]] = {}  # settings that `folds=` compares
+
+    def changed(self, changes: dict[str, Any]) -> "LearnerSettings":
+        """A validated copy; a dotted name such as `reward.gap` reaches into a nested block."""
+        values = self.model_dump() | {"grid": {}}
+        for name, value in changes.items():
+            block, _, inner = name.partition(".")
+            values[block] = {**values.get(block, {}), inner: value} if inner else value
+        return type(self)(**values)
+
+    @model_validator(mode="after")
+    def _grid_is_valid(self) -> "LearnerSettings":
+        for name, values in self.grid.items():
+            if not values:
+                raise ValueError(f"the grid lists no value for {name}")
+            for value in values:
+                self.changed({name: value})
+        return self
+
+
+class IDMSettings(LearnerSettings):
+    """Bounds of the search, in SI units."""
+
+    acceleration: tuple[PositiveFloat, PositiveFloat] = (0.1, 4.0)
+    deceleration: tuple[PositiveFloat, PositiveFloat] = (0.1, 8.0)
+    desired_speed: tuple[PositiveFloat, PositiveFloat] = (5.0, 50.0)
+    standstill_gap: tuple[PositiveFloat, PositiveFloat] = (0.1, 15.0)
+    headway: tuple[PositiveFloat, PositiveFloat] = (0.05, 5.0)
+    generations: PositiveInt = 150
+    event_fits: Annotated[int, Field(ge=0)] = 500  # at most this many events also get a fit of their own
+
+
+class NeuralSettings(LearnerSettings):
+    width: PositiveInt = 32
+    rounds: PositiveInt = 100
+    checks: PositiveInt = 15  # closed-loop scorings, among which the checkpoint is chosen
+    learning_rate: PositiveFloat = 3e-3
+    windows: PositiveInt = 256  # stretches of events driven in a round
+    window_s: Seconds = 20.0
+
+
+class LSTMSettings(NeuralSettings):
+    rounds: PositiveInt = 100
+    windows: PositiveInt = 96
+    window_s: Seconds = 15.0
+    learning_rate: PositiveFloat = 1e-2
+
+
+class PolicySettings(NeuralSettings):
+    hold_s: Seconds = 0.5  # in training; a trained driver acts every 0.1 s
+    discount: Discount = 0.95  # per held action
+    noise: PositiveFloat = 0.3  # initial spread of actions, m/s²
+
+
+class RewardSettings(Settings):
+    """Weights of the reward terms."""
+
+    speed: NonNegativeFloat = 0.05
+    gap: NonNegativeFloat = 1.0
+    crash: NonNegativeFloat = 10.0
+    jerk: NonNegativeFloat = 0.0
+    ttc: NonNegativeFloat = 0.0
+
+
+class ClippedSettings(PolicySettings):
+    clip: PositiveFloat = 0.2
+    epochs: PositiveInt = 2
+    minibatches: PositiveInt = 4
+
+
+class ActorCriticSettings(ClippedSettings):
+    critic_learning_rate: PositiveFloat = 1e-2
+    gae_lambda: Annotated[float, Field(ge=0, le=1)] = 0.8
+
+
+class PPOSettings(ActorCriticSettings):
+    reward: RewardSettings = RewardSettings()
+
+
+class GRPORewardSettings(RewardSettings):
+    pareto: NonNegativeFloat = 0.1  # acts only with `surface_from=`
+
+
+class GRPOSettings(ClippedSettings):
+    reward: GRPORewardSettings = GRPORewardSettings()
+    windows: PositiveInt = 96
+    group_size: Annotated[int, Field(ge=2)] = 4
+    kl_weight: NonNegativeFloat = 0.01
+    pareto_sweep: list[NonNegativeFloat] = []
+
+
+class AdversarialSettings(ActorCriticSettings):
+    hold_s: Seconds = 1.0
+    discount: Discount = 0.8
+    discriminator_steps: PositiveInt = 4
+    discriminator_batch: PositiveInt = 512
+    discriminator_learning_rate: PositiveFloat = 3e-3
+
+
+class SoftSettings(PolicySettings):
+    """The soft actor-critic core."""
+
+    windows: PositiveInt = 64
+    updates_per_round: PositiveInt = 20
+    batch: PositiveInt = 256
+    temperature: PositiveFloat = 0.02
+    critic_width: PositiveInt = 64
+    critic_learning_rate: PositiveFloat = 3e-3
+    target_rate: Annotated[float, Field(gt=0, le=1)] = 0.05
+    replay_rounds: PositiveInt = 20
+
+
+class SACSettings(SoftSettings):
+    reward: RewardSettings = RewardSettings()
+    learning_rate: PositiveFloat = 1e-3
+    hold_s: Seconds = 1.0
+    discount: Discount = 0.9
+
+
+class IQLearnSettings(SoftSettings):
+    hold_s: Seconds = 1.0
+    discount: Discount = 0.9
+    learning_rate: PositiveFloat = 3e-4
+    critic_learning_rate: PositiveFloat = 1e-3
+    rounds: PositiveInt = 150
+    regularisation: PositiveFloat = 0.5
+
+
+class AdaptiveSettings(NeuralSettings):
+    extra_events: bool = True
+    pool_styles: bool = True
+    members: PositiveInt = 4
+    rounds: PositiveInt = 200
+    learning_rate: PositiveFloat = 1e-2
+    weight_decay: NonNegativeFloat = 0.1
+    hold_s: Seconds = 0.5
+    correction: NonNegativeFloat = 0.5  # bound of the learned correction, m/s²
+    every_window: bool = True
+
+
+class CustomModel(Settings):
+    """A user's own model: a `driver` that needs no training, or a `learner` that makes one."""
+
+    driver: str | None = None
+    learner: str | None = None
+    settings: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _names_one(self) -> "CustomModel":
+        if (self.driver is None) == (self.learner is None):
+            raise ValueError("give either `driver` or `learner`, as package.module:name")
+        return self

@@ -1,0 +1,92 @@
+"""Scores of simulated against recorded driving. Each is built from per-event sums, which can be resampled."""
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from followlab.core.units import DT
+from followlab.simulation.batch import EventSet, History
+from followlab.simulation.rollout import in_chunks, rollout
+
+# Each is the ratio of two sums over events; an RMSPE is that ratio's root.
+RATIOS = {
+    "rmspe_gap": ("gap_error", "gap_square"),
+    "rmspe_speed": ("speed_error", "speed_square"),
+    "mse_gap": ("gap_error", "steps"),
+    "mse_speed": ("speed_error", "steps"),
+    "jerk": ("jerk_sum", "jerk_steps"),
+}
+SUMS = sorted({name for pair in RATIOS.values() for name in pair})
+
+
+def event_sums(driven: pd.DataFrame) -> pd.DataFrame:
+    """One row per event of a table from `drive`: the sums, its least TTC while closing, and whether it crashed."""
+    gap, speed, leader_speed, recorded_gap, recorded_speed = (
+        driven[["gap", "speed", "leader_speed", "recorded_gap", "recorded_speed"]].to_numpy(np.float64).T
+    )
+    has_jerk = (driven["event"] == driven["event"].shift(2)).to_numpy()
+    closing_speed = speed - leader_speed
+    steps = pd.DataFrame(
+        {
+            "steps": 1,
+            "gap_error": (gap - recorded_gap) ** 2,
+            "gap_square": recorded_gap**2,
+            "speed_error": (speed - recorded_speed) ** 2,
+            "speed_square": recorded_speed**2,
+            "jerk_sum": has_jerk * np.abs(np.diff(speed, 2, prepend=[0, 0])) / DT**2,
+            "jerk_steps": has_jerk,
+            "ttc": gap.clip(0) / np.where(closing_speed > 0, closing_speed, np.nan),
+            "crashed": gap <= 0,
+        }
+    ).groupby(driven["event"].array)
+    sums = steps[SUMS].sum(skipna=False).assign(ttc=steps["ttc"].min(), crashed=steps["crashed"].any())
+    return sums.rename_axis("event").reset_index()
+
+
+def ratios(totals: "pd.DataFrame | pd.Series") -> dict:
+    """The metrics of RATIOS from summed SUMS."""
+    return {
+        name: (totals[top] / totals[bottom]) ** (0.5 if name.startswith("rmspe") else 1)
+        for name, (top, bottom) in RATIOS.items()
+    }
+
+
+def summarise(sums: pd.DataFrame) -> dict[str, float]:
+    """All metrics over the events of a table from `event_sums`."""
+    counts = {"events": len(sums), "crashes": int(sums["crashed"].sum())}
+    return counts | ratios(sums[SUMS].sum(skipna=False)) | {"ttc": sums["ttc"].dropna().median()}
+
+
+def score(driven: pd.DataFrame) -> dict[str, float]:
+    """All metrics of a table from `drive`."""
+    return summarise(event_sums(driven))
+
+
+def as_recorded(driven: pd.DataFrame) -> pd.DataFrame:
+    """The same steps with the recorded follower in the model's place, for its jerk and TTC."""
+    return driven.assign(gap=driven["recorded_gap"], speed=driven["recorded_speed"])
+
+
+class _Replay:
+    def __init__(self, speed: Tensor) -> None:
+        self.next_speeds = iter(speed[1:])
+
+    def begin(self, history: History) -> Tensor:
+        return torch.empty(0)
+
+    def forward(
+        self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        return (next(self.next_speeds) - speed) / DT, memory
+
+
+@torch.inference_mode()
+def replay_error(events: pd.DataFrame) -> float:
+    """Gap MSE, m², of driving the recorded speeds: the floor under every score on these events."""
+    error = 0.0
+    for chunk in in_chunks(EventSet.from_table(events)):
+        windows = chunk.whole()
+        difference = rollout(_Replay(windows.speed), windows).gap - windows.gap
+        error += difference[windows.recorded].double().square().sum().item()
+    return error / len(events)

@@ -1,0 +1,109 @@
+"""Closed-loop driving behind recorded leaders, many events at once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from followlab.core.errors import InputError
+from followlab.core.units import RATE
+from followlab.simulation.batch import EventSet, History, Windows, steps_in
+from followlab.simulation.kinematics import step
+
+CELLS_AT_ONCE = 2_000_000  # steps x events; bounds the memory of scoring
+
+
+class Follower(Protocol):
+    """All that the simulator asks of a driver. It is handed the past and the present, never the future."""
+
+    def begin(self, history: History) -> Tensor: ...
+
+    def forward(
+        self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
+    ) -> tuple[Tensor, Tensor]: ...
+
+
+@dataclass(frozen=True)
+class Rollout:
+    """Simulated (time, window) tensors, row for row with the windows."""
+
+    gap: Tensor
+    speed: Tensor
+    action: Tensor  # as the driver asked, before the limits; one row shorter
+
+
+def rollout(driver: Follower, windows: Windows, memory: Tensor | None = None) -> Rollout:
+    """Drive every window from its recorded first state. Gradients flow through it."""
+    if memory is None:
+        memory = driver.begin(windows.history)
+    gaps, speeds, actions = [windows.gap[0]], [windows.speed[0]], []
+    for leader_speed, travel in zip(windows.leader_speed[:-1], windows.leader_travel, strict=True):
+        action, memory = driver.forward(gaps[-1], speeds[-1], leader_speed, memory)
+        gap, speed = step(gaps[-1], speeds[-1], action, travel, windows.dt)
+        gaps.append(gap)
+        speeds.append(speed)
+        actions.append(action)
+    return Rollout(torch.stack(gaps), torch.stack(speeds), torch.stack(actions))
+
+
+def drivable(events: EventSet, warmup: int) -> EventSet:
+    """The events that go on for a second after the warm-up."""
+    long_enough = events.select(events.length > warmup + RATE)
+    if not len(long_enough):
+        raise InputError(
+            f"warmup_s={warmup / RATE:g} leaves no event with a second to drive. Lower warmup_s."
+        )
+    return long_enough
+
+
+def in_chunks(events: EventSet, cells: int = CELLS_AT_ONCE) -> Iterator[EventSet]:
+    """Events of like length together, so that one long event pads few others."""
+    order = np.argsort(-events.length, kind="stable")
+    while len(order):
+        count = max(1, cells // int(events.length[order[0]]))
+        yield events.select(order[:count])
+        order = order[count:]
+
+
+def as_table(events: EventSet, windows: Windows, warmup: int, **columns: Tensor) -> pd.DataFrame:
+    """One row per recorded step of `events.whole(warmup)`."""
+    event, row = windows.recorded.T.nonzero().T.cpu().numpy()
+    return pd.DataFrame(
+        {
+            "event": events.index["event"].array.take(event),
+            "time": (row + warmup) / RATE,
+            **{name: values.cpu().numpy()[row, event] for name, values in columns.items()},
+        }
+    )
+
+
+@torch.inference_mode()
+def drive(driver: Follower, events: pd.DataFrame, warmup_s: float = 0.0) -> pd.DataFrame:
+    """Drive each event after watching `warmup_s` of it; simulated and recorded values, a row per step."""
+    warmup = steps_in(warmup_s)
+    tables = []
+    for chunk in in_chunks(drivable(EventSet.from_table(events), warmup)):
+        windows = chunk.whole(warmup)
+        driven = rollout(driver, windows)
+        columns = {
+            "gap": driven.gap,
+            "speed": driven.speed,
+            "leader_speed": windows.leader_speed,
+            "recorded_gap": windows.gap,
+            "recorded_speed": windows.speed,
+        }
+        tables.append(as_table(chunk, windows, warmup, **columns))
+    return pd.concat(tables).sort_values(["event", "time"], ignore_index=True)
+
+
+def follow(driver: Follower, leader_speed: np.ndarray, gap: float, speed: float) -> pd.DataFrame:
+    """Drive behind a leader whose speeds are given at 10 Hz, from a first `gap` and `speed`."""
+    time = np.arange(len(leader_speed)) / RATE
+    event = pd.DataFrame(
+        {"event": "", "time": time, "gap": gap, "speed": speed, "leader_speed": leader_speed}
+    )
+    return drive(driver, event)[["time", "gap", "speed", "leader_speed"]]
