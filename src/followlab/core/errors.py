@@ -1,6 +1,8 @@
 """The two ways in which a run tells its user that it cannot go on."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 
 class InputError(ValueError):
@@ -16,3 +18,11 @@ class Unavailable:
     """Stands in for the output of an unsupported analysis."""
 
     reason: str
+
+
+def nearest(word: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the valid name closest to `word`, or all of them if none is close."""
+    names = sorted(valid)
+    if close := get_close_matches(word.lower(), names, n=1):
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(names)}." if names else "There is none yet."

@@ -1,0 +1,44 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
+
+# Starting workers costs more than most tests' work; the tests of workers ask for them.
+os.environ.setdefault("FOLLOWLAB_WORKERS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+def folder_from(variable):
+    folder = os.environ.get(variable)
+    if not folder or not Path(folder).is_dir():
+        pytest.skip(f"needs real recordings: set {variable} to their folder")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    return folder_from("FOLLOWLAB_TEST_DATA")
+
+
+@pytest.fixture(scope="session")
+def waymo_data():
+    return folder_from("FOLLOWLAB_WAYMO_DATA")
+
+
+@pytest.fixture
+def kedro_run(tmp_path):
+    """`kedro run` as a user types it, with its outputs in `tmp_path / "out"`."""
+
+    def run(*arguments, **parameters):
+        pairs = ",".join(f"{key}={value}" for key, value in {"out": tmp_path / "out", **parameters}.items())
+        command = [sys.executable, "-m", "kedro", "run", *arguments, f"--params={pairs}"]
+        return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+
+    return run
