@@ -59,11 +59,10 @@ class TableSettings(Settings):
     position: Literal["centre", "front", "rear"] | None = None
     spacing: Literal["net", "gross"] | None = None  # bumper to bumper, or front to front
     vehicle_length: PositiveFloat | None = None  # m, where no column gives it
-    vehicle_width: PositiveFloat = 1.8  # m, likewise
+    y_axis: Literal["up", "down"] = "up"
     kinds: dict[str, Kind] = Field(default_factory=dict)
-    automated_values: list[str | bool] = ["yes", "true", "1", "av", "acc"]
-    human_values: list[str | bool] = ["no", "false", "0", "hv", "human"]
-    no_leader: list[str] = ["0", "-1"]
+    automated_values: list[bool | str] = [True, "1", "av", "acc"]
+    human_values: list[bool | str] = [False, "0", "hv", "human"]
     decimal: Literal[".", ","] | None = None  # needed only where the file leaves it open
 
     @model_validator(mode="after")
@@ -85,15 +84,14 @@ class TableSettings(Settings):
     def _check_tracks(self, given: set[str]) -> None:
         if not {"track", "x"} <= given:
             raise ValueError("a table of tracks needs columns.track and columns.x")
-        if not given & {"y", "lane", "leader"}:
-            raise ValueError("to tell lanes apart, name columns.y, columns.lane or columns.leader")
+        if not given & {"y", "lane"}:
+            raise ValueError("to tell lanes apart, name columns.y or columns.lane")
         if self.position is None:
             raise ValueError("set position to the point that x marks: centre, front or rear")
         if "length" not in given and self.vehicle_length is None:
             raise ValueError("gaps need lengths: name columns.length or set vehicle_length")
 
     def _check_pairs(self, given: set[str]) -> None:
-        has_leader_length = "leader_length" in given or self.vehicle_length is not None
         if not given & {"scene", "follower"}:
             raise ValueError("to tell pairs apart, name columns.scene or columns.follower")
         for speed, x in (("speed", "x"), ("leader_speed", "leader_x")):
@@ -102,10 +100,12 @@ class TableSettings(Settings):
         if "spacing" in given:
             if self.spacing is None:
                 raise ValueError("set spacing to net (bumper to bumper) or gross (front to front)")
-            needs_length = self.spacing == "gross"
+            lengths = {"leader_length"} if self.spacing == "gross" else set()
         elif {"x", "leader_x"} <= given and self.position is not None:
-            needs_length = True
+            lengths = {"front": {"leader_length"}, "rear": {"length"}}.get(
+                self.position, {"length", "leader_length"}
+            )
         else:
             raise ValueError("name columns.spacing, or columns.x and columns.leader_x with position")
-        if needs_length and not has_leader_length:
-            raise ValueError("gaps need lengths: name columns.leader_length or set vehicle_length")
+        if (missing := lengths - given) and self.vehicle_length is None:
+            raise ValueError(f"gaps need lengths: name columns.{min(missing)} or set vehicle_length")

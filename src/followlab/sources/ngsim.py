@@ -1,0 +1,126 @@
+"""NGSIM: the freeway and arterial text files, and the portal's CSV of every site and period."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from followlab.core.errors import InputError
+from followlab.core.units import RATE
+from followlab.sources.cells import keywords, labels, numbers, whole_numbers
+from followlab.sources.reader import Reader, Unit
+from followlab.sources.settings import SourceSettings
+from followlab.sources.table_file import Columns, TableFile, open_table, titles
+from followlab.tracks.schema import Recording, constant
+
+FOOT = 0.3048  # m
+MS_PER_FRAME = 1000 // RATE
+MAX_PERIODS = 20  # per site; NGSIM has three at most
+
+_FIRST = (
+    "Vehicle_ID Frame_ID Total_Frames Global_Time Local_X Local_Y Global_X Global_Y "
+    "v_Length v_Width v_Class v_Vel v_Acc Lane_ID"
+)
+_LAST = "Preceding Following Space_Headway Time_Headway"
+FREEWAY_NAMES = f"{_FIRST} {_LAST}".split()
+ARTERIAL_NAMES = f"{_FIRST} O_Zone D_Zone Int_ID Section_ID Direction Movement {_LAST}".split()
+HEADERLESS = {len(names): names for names in (FREEWAY_NAMES, ARTERIAL_NAMES)}
+
+COLUMNS: Columns = {
+    "track": ("Vehicle_ID", whole_numbers),
+    "frame": ("Frame_ID", whole_numbers),
+    "clock": ("Global_Time", numbers),
+    "along": ("Local_Y", numbers),
+    "across": ("Local_X", numbers),
+    "length": ("v_Length", numbers),
+    "width": ("v_Width", numbers),
+    "kind": ("v_Class", keywords({"1": "motorcycle", "2": "car", "3": "truck"})),
+    "lane": ("Lane_ID", labels),
+}
+OPTIONAL: Columns = {"site": ("Location", labels), "direction": ("Direction", labels)}
+ARTERIAL_SITES = ("lankershim", "peachtree")
+
+
+def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
+    """One scene per site and period, because ids and frame numbers start again in each."""
+    table = open_table(unit.path, titles(COLUMNS), HEADERLESS)
+    if table is None:
+        return
+    sites = _read_sites(table)
+    for site in sorted(sites):
+        batches = sites.pop(site)
+        for period, rows in _periods(pa.Table.from_batches(batches), table):
+            name = "/".join(part for part in (unit.name, site, period) if part)
+            yield _recording(name, site, rows)
+
+
+def _read_sites(table: TableFile) -> dict[str, list[pa.RecordBatch]]:
+    sites = defaultdict(list)
+    for batch in table.batches({**COLUMNS, **OPTIONAL}):
+        if "site" not in batch.schema.names:
+            sites[""].append(batch)
+            continue
+        column = batch["site"]
+        names = [re.sub(r"\W+", "-", name.casefold()).strip("-") for name in column.dictionary.to_pylist()]
+        codes = column.indices.fill_null(len(names)).to_numpy()
+        batch = batch.drop_columns("site")
+        for code, name in enumerate([*names, ""]):
+            if (here := codes == code).any():
+                sites[name].append(batch if here.all() else batch.filter(here))
+    return sites
+
+
+def _periods(site: pa.Table, table: TableFile) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each period is named after the clock's time at its frame 0, in milliseconds."""
+    starts = np.round(site["clock"].to_numpy() / MS_PER_FRAME) - site["frame"].to_numpy()
+    known = np.sort(pd.unique(starts[np.isfinite(starts)]))
+    site = site.drop_columns("clock")
+    if not 0 < len(known) <= MAX_PERIODS:
+        rows = site.to_pandas(split_blocks=True)
+        _check_one_period(rows, table)
+        yield "", rows
+        return
+    for start in known:
+        # A row without a clock belongs to no period; it goes with the first, to be dropped and counted.
+        here = (starts == start) | (~np.isfinite(starts) & (start == known[0]))
+        rows = (site if here.all() else site.filter(here)).to_pandas(split_blocks=True)
+        rows["frame"] = rows["frame"].where(np.isfinite(starts[here]))
+        yield f"{start * MS_PER_FRAME:.0f}", rows
+
+
+def _check_one_period(rows: pd.DataFrame, table: TableFile) -> None:
+    """Spreadsheets round Global_Time to 1.11885E+12, which does no harm if the file is one period."""
+    places = rows[["track", "frame", "along"]].dropna().drop_duplicates()
+    if len(clashes := places[places.duplicated(["track", "frame"])]):
+        track, frame, _ = clashes.iloc[0]
+        raise InputError(
+            f"{table.path}: vehicle {track:.0f} is in two places at frame {frame:.0f}, so the file holds "
+            f"several periods, but Global_Time does not rise by {MS_PER_FRAME} a frame and cannot tell them "
+            "apart. A spreadsheet may have rounded it; use the file as it was downloaded."
+        )
+
+
+def _recording(name: str, site: str, rows: pd.DataFrame) -> Recording:
+    has_directions = "direction" in rows and rows["direction"].notna().any()
+    arterial = site in ARTERIAL_SITES or (has_directions and site not in ("us-101", "i-80"))
+    tracks = rows[["track", "kind", "lane"]].assign(
+        scene=constant(name, len(rows)),
+        time=rows["frame"] / RATE,
+        x=rows["along"] * FOOT,
+        y=rows["across"] * -FOOT,  # Local_X grows to the right
+        length=rows["length"] * FOOT,
+        width=rows["width"] * FOOT,
+        automated=constant("no", len(rows)),
+        road=constant("surface_street" if arterial else "freeway", len(rows)),
+    )
+    return Recording(name, tracks, position="front")
+
+
+READER = Reader(
+    patterns=("*.csv", "*.tsv", "*.txt", "*.parquet"),
+    read=read,
+    how_to_get="Download NGSIM from data.transportation.gov and pass raw=<file>; see docs/data.md.",
+)

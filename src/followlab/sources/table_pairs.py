@@ -1,0 +1,68 @@
+"""Gaps and speeds from a user's table of leader-follower pairs."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from followlab.core.errors import InputError
+from followlab.sources.table_settings import TableSettings
+
+# The share of the leader's length, and so also of the follower's, that lies between the two positions.
+LEADER_SHARE = {"front": 1.0, "centre": 0.5, "rear": 0.0}
+CHECK_STEPS = 10
+AGREEMENT = (0.7, 1.4)  # mph taken for ft/s, the closest two units, is out by 1.47
+
+
+def to_pairs(rows: pd.DataFrame, settings: TableSettings, path: Path) -> pd.DataFrame:
+    """Rows in SI units as ready-made pairs, with a net `gap` and both speeds."""
+    keys = [name for name in ("scene", "follower", "leader") if name in rows]
+    rows = rows.sort_values([*keys, "time"], kind="stable", ignore_index=True)
+    pair = rows.groupby(keys, observed=True, dropna=False).ngroup()
+    for name in ("length", "leader_length"):
+        if settings.vehicle_length is not None:
+            rows[name] = (
+                rows[name].fillna(settings.vehicle_length) if name in rows else settings.vehicle_length
+            )
+    rows["gap"] = _gap(rows, pair, settings)
+    for speed, x in (("speed", "x"), ("leader_speed", "leader_x")):
+        if speed not in rows:
+            rows[speed] = _speed(rows[x], rows["time"], pair)
+    _check_agreement(rows, pair, path)
+    return rows.drop(columns=["x", "leader_x", "spacing", "length"], errors="ignore")
+
+
+def _gap(rows: pd.DataFrame, pair: pd.Series, settings: TableSettings) -> pd.Series:
+    if "spacing" in rows:
+        return rows["spacing"] - (rows["leader_length"] if settings.spacing == "gross" else 0.0)
+    ahead = rows["leader_x"] - rows["x"]
+    share = LEADER_SHARE[settings.position or "front"]
+    between = share * rows["leader_length"] if share else 0.0
+    if share < 1:
+        between = between + (1 - share) * rows["length"]
+    return ahead * np.sign(ahead.groupby(pair).transform("median")) - between
+
+
+def _speed(x: pd.Series, time: pd.Series, pair: pd.Series) -> pd.Series:
+    """The mean of the slopes before and after each row, along the pair's direction of travel."""
+    before = x.groupby(pair).diff() / time.groupby(pair).diff().replace(0, np.nan)
+    slope = pd.concat([before, before.groupby(pair).shift(-1)], axis=1).mean(axis=1)
+    return (slope * np.sign(slope.groupby(pair).transform("mean"))).clip(lower=0)
+
+
+def _check_agreement(rows: pd.DataFrame, pair: pd.Series, path: Path) -> None:
+    """A gap grows by the leader's speed less the follower's, unless the table is wrongly described."""
+    steps = rows[["time", "gap"]].groupby(pair).diff(CHECK_STEPS)
+    opening = (rows["leader_speed"] - rows["speed"]).rolling(CHECK_STEPS + 1).mean()
+    both = pd.DataFrame({"seen": steps["gap"], "expected": opening * steps["time"]})
+    both = both[np.isfinite(both).all(axis=1)]
+    # Noise or steady following says nothing about units; a wrong unit keeps the correlation high.
+    if len(both) < 100 or both.std().min() < 1e-6 or abs(both["seen"].corr(both["expected"])) < 0.9:
+        return
+    ratio = np.sign(both["seen"].corr(both["expected"])) * both["seen"].std() / both["expected"].std()
+    if not AGREEMENT[0] < ratio < AGREEMENT[1]:
+        cause = "speed and leader_speed are swapped" if ratio < 0 else "a unit or the rate is wrong"
+        raise InputError(
+            f"{path}: the gaps change {ratio:.3g} times as fast as the two speeds imply, so {cause}. "
+            "Check columns, length_unit, speed_unit, time_unit and rate under source.table."
+        )
