@@ -1,0 +1,10 @@
+# Each stage lists its datasets in catalog_<stage>.yml. A `filepath` of <layer>/<file> is stored as
+# <out>/<layer>/<name>/<file>/<version>/<file>.
+
+raw:
+  type: followlab.storage.inputs.Raw
+  metadata: {kedro-viz: {layer: raw}}
+
+provenance:
+  type: followlab.storage.inputs.Provenance
+  metadata: {kedro-viz: {layer: reporting}}

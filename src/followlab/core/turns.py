@@ -1,0 +1,89 @@
+"""Steps that overlap only while they wait for workers.
+
+Libraries keep global state (random seeds, above all), so two steps must never compute in one process at
+the same time. A step holds the turn while it runs, and lends it while workers do its tasks.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping, Set
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from graphlib import TopologicalSorter
+from queue import SimpleQueue
+from typing import TypeVar
+
+Step = TypeVar("Step")
+
+
+class _Turns:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.stopped = False
+        self.running = 0
+
+    def check(self) -> None:
+        if self.stopped:
+            raise CancelledError
+
+
+_turns: ContextVar[_Turns | None] = ContextVar("turns", default=None)
+
+
+def run_in_turns(needs: Mapping[Step, Set[Step]], run: Callable[[Step], None], at_once: int) -> None:
+    """Run every step after those that it needs. `needs` lists them in a valid order, the preferred one."""
+    if at_once == 1:
+        for step in needs:
+            run(step)
+        return
+    turns = _Turns()
+    finished: SimpleQueue[tuple[Step, BaseException | None]] = SimpleQueue()
+
+    def take_turn(step: Step) -> None:
+        _turns.set(turns)
+        with turns.lock:
+            try:
+                turns.check()
+                run(step)
+                finished.put((step, None))
+            except BaseException as error:
+                turns.stopped = True
+                finished.put((step, error))
+
+    graph, ready = TopologicalSorter(needs), list[Step]()
+    graph.prepare()
+    try:
+        while graph.is_active():
+            ready = sorted([*ready, *graph.get_ready()], key=list(needs).index)
+            while ready and turns.running < at_once:
+                turns.running += 1
+                # A daemon, so that Ctrl-C does not wait for the step to end.
+                threading.Thread(
+                    target=copy_context().run, args=(take_turn, ready.pop(0)), daemon=True
+                ).start()
+            step, error = finished.get()
+            if error is not None:
+                raise error
+            turns.running -= 1
+            graph.done(step)
+    finally:
+        turns.stopped = True
+
+
+def other_steps() -> int:
+    """How many steps are under way beside this one."""
+    turns = _turns.get()
+    return turns.running - 1 if turns else 0
+
+
+@contextmanager
+def lending_turn() -> Iterator[None]:
+    if (turns := _turns.get()) is None:
+        yield
+        return
+    turns.lock.release()
+    try:
+        yield
+    finally:
+        turns.lock.acquire()
+        turns.check()

@@ -1,0 +1,108 @@
+"""Worker processes on this machine's cores."""
+
+import os
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor
+from contextvars import ContextVar
+from typing import Any
+
+from followlab.core import progress
+from followlab.core.errors import InputError
+from followlab.core.threads import ONE_THREAD, one_thread
+
+
+class Workers:
+    """A pool that starts at its first task and then serves every later map. One worker means none."""
+
+    def __init__(self, count: int | None = None) -> None:
+        self._count = count or int(os.environ.get("FOLLOWLAB_WORKERS") or 0)
+        self._pool: Any = None
+
+    @property
+    def count(self) -> int:
+        if not self._count:
+            from joblib import cpu_count  # heeds a container's CPU quota
+
+            self._count = cpu_count()
+        return self._count
+
+    def worth_using(self, tasks: int) -> bool:
+        return self.count > 1 and (tasks > 1 or self._pool is not None)
+
+    def submit(self, function: Callable[[Any], Any], item: Any) -> Any:
+        if self._pool is None:
+            self._start()
+        return self._pool.submit(_work_locally, function, item, progress.step.get())
+
+    def result(self, future: Any) -> Any:
+        try:
+            return future.result()
+        except BrokenExecutor as error:
+            self.close()
+            raise InputError(
+                "A worker process was killed, most often for lack of memory. Fewer workers need less: "
+                "try --params=workers=1."
+            ) from error
+
+    def close(self) -> None:
+        pool, self._pool = self._pool, None
+        if pool is not None:
+            pool.shutdown(wait=True, kill_workers=True)
+
+    def _start(self) -> None:
+        from joblib.externals import loky
+
+        updates = None
+        if send := progress.listener.get():
+            updates, reader = _relay(send)
+            reader.start()
+        self._pool = loky.ProcessPoolExecutor(
+            self.count,
+            initializer=_join_pool,
+            initargs=(updates, os.getpid()),
+            env=ONE_THREAD | {"NUMBA_NUM_THREADS": "1"},
+        )
+
+
+current: ContextVar[Workers] = ContextVar("workers", default=Workers())  # noqa: B039 (one shared pool)
+
+
+def work(function: Callable[[Any], Any], item: Any, step: str, send: progress.Listener | None) -> Any:
+    """Run one task in a worker; a map inside it stays in that worker."""
+    current.set(Workers(1))
+    with one_thread(), progress.listening(send, step):
+        return function(item)
+
+
+_send: progress.Listener | None = None
+
+
+def _work_locally(function: Callable[[Any], Any], item: Any, step: str) -> Any:
+    return work(function, item, step, _send)
+
+
+def _join_pool(updates: Any, parent: int) -> None:
+    global _send
+    _send = None if updates is None else updates.put
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """A killed run cannot stop its workers, so they watch for that themselves."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def _relay(send: progress.Listener) -> tuple[Any, threading.Thread]:
+    from joblib.externals.loky.backend import get_context
+
+    updates = get_context().SimpleQueue()
+
+    def forward() -> None:
+        while True:
+            send(updates.get())
+
+    return updates, threading.Thread(target=forward, daemon=True)

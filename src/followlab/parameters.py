@@ -1,0 +1,66 @@
+"""Every parameter, with its default and range. Each block is defined beside the code that uses it."""
+
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, create_model, field_validator
+
+from followlab.core.imports import resolve
+from followlab.events.settings import ExtractionSettings
+from followlab.events.style_settings import StyleSettings
+from followlab.learning.registry import ALGORITHMS
+from followlab.learning.settings import CustomModel
+from followlab.pareto.settings import ParetoSettings
+from followlab.sources.settings import SourceSettings
+from followlab.storage.config import BaseParameters, Name
+from followlab.tracks.settings import TrackSettings
+
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+Pairs = Literal[
+    "human", "human_behind_av", "human_behind_human", "av_behind_human", "av", "car", "truck", "all"
+]
+Group = Literal["all", "non_aggressive", "aggressive"]
+
+
+def _as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+class SharedParameters(BaseParameters):
+    """All but the algorithms' blocks."""
+
+    seed: Seed = 0
+    seeds: int = Field(1, ge=1, le=1000, description="How many seeds to train, counting up from `seed`")
+    split_seed: Seed = 0
+    folds: int = Field(0, ge=0, le=100, description="Folds of cross-validation; 0 for none")
+    warmup_s: float = Field(0.0, ge=0, le=600)
+    pairs: Pairs = "human"
+    groups: Annotated[list[Group], Field(min_length=1), BeforeValidator(_as_list)] | None = None
+    egos: str | list[str] = "automated"
+    device: str = Field("cpu", pattern=r"^(cpu|mps|cuda(:\d+)?)$")
+    drivers_from: Name | None = None
+    surface_from: Name | None = None
+
+    source: SourceSettings = SourceSettings()
+    tracks: TrackSettings = TrackSettings()
+    extraction: ExtractionSettings = ExtractionSettings()
+    styles: StyleSettings = StyleSettings()
+    pareto: ParetoSettings = ParetoSettings()
+    custom: dict[Name, CustomModel] = {}
+
+    @field_validator("folds")
+    @classmethod
+    def _not_one_fold(cls, folds: int) -> int:
+        if folds == 1:
+            raise ValueError("give 2 or more, or 0 for no cross-validation")
+        return folds
+
+
+_blocks: dict[str, Any] = {name: (entry.settings, entry.settings()) for name, entry in ALGORITHMS.items()}
+for _name, _path in {
+    "stress": "followlab.simulation.stress_settings:StressSettings",
+    "report": "followlab.report.settings:ReportSettings",
+}.items():
+    with suppress(ModuleNotFoundError):
+        _blocks[_name] = (resolve(_path), resolve(_path)())
+Parameters = create_model("Parameters", __base__=SharedParameters, __module__=__name__, **_blocks)

@@ -1,0 +1,41 @@
+"""The named pipelines. Each includes what it needs upstream, so any of them can be the first to run."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+
+from kedro.pipeline import Node, Pipeline
+
+STAGES = (
+    "ingestion",
+    "events",
+    "clustering",
+    "training",
+    "evaluation",
+    "pareto",
+    "traffic",
+    "export",
+    "report",
+)
+ON_REQUEST = "on_request"  # the tag of a node, such as a sweep, that runs only as a pipeline of its own
+
+
+def register_pipelines() -> dict[str, Pipeline]:
+    # Kedro's `find_pipelines` would import only the stage that the command names.
+    there = [name for name in STAGES if (Path(__file__).parent / "pipelines" / name / "pipeline.py").exists()]
+    stages = {name: import_module(f"followlab.pipelines.{name}.pipeline").create_pipeline() for name in there}
+    graph = Pipeline(stages.values())
+
+    def with_upstream(nodes: Iterable[Node]) -> Pipeline:
+        return graph.to_nodes(*(node.name for node in nodes))
+
+    usual = {name: [n for n in stage.nodes if ON_REQUEST not in n.tags] for name, stage in stages.items()}
+    pipelines = {"__default__": with_upstream(n for name in usual if name != "export" for n in usual[name])}
+    training = usual.pop("training", [])
+    pipelines |= {name: with_upstream(nodes) for name, nodes in usual.items()}
+    for model in dict.fromkeys(node.namespace for node in training if node.namespace):
+        pipelines[f"train_{model}"] = with_upstream(node for node in training if node.namespace == model)
+    for node in graph.nodes:
+        if ON_REQUEST in node.tags:
+            pipelines[node.short_name] = pipelines.get(node.short_name, Pipeline([])) + with_upstream([node])
+    return pipelines

@@ -1,0 +1,58 @@
+"""The two datasets that no node makes: the raw files, and the facts about a run."""
+
+import glob
+from pathlib import Path
+from typing import Any
+
+from kedro.io import AbstractDataset, DatasetError
+
+
+class Raw(AbstractDataset[None, Path]):
+    """The user's file or folder. It loads as its path, and is never written."""
+
+    def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
+        self._path, self.metadata = Path(filepath), metadata
+
+    def load(self) -> Path:
+        return self._path
+
+    def save(self, data: None) -> None:
+        raise DatasetError("Raw data is read-only.")
+
+    def _exists(self) -> bool:
+        return self._path.exists()
+
+    def _describe(self) -> dict[str, Any]:
+        return {"filepath": self._path}
+
+
+class Provenance(AbstractDataset[dict[str, Any], dict[str, Any]]):
+    """What a run's results rest on. It holds no time or run id, so it changes only when they may."""
+
+    def __init__(self, metadata: dict[str, Any] | None = None) -> None:
+        self.facts: dict[str, Any] = {}
+        self.metadata = metadata
+
+    def load(self) -> dict[str, Any]:
+        return self.facts
+
+    def save(self, data: dict[str, Any]) -> None:
+        self.facts = data
+
+    def _describe(self) -> dict[str, Any]:
+        return {}
+
+
+def raw_folder(raw: Path) -> Path:
+    """The folder that the names of raw files are relative to."""
+    return raw if raw.is_dir() else raw.parent
+
+
+def raw_files(raw: Path, out: Path) -> dict[str, Path]:
+    """Every file at or below `raw` that is not hidden, less the outputs if they lie there too."""
+    names = sorted(glob.glob("**", root_dir=raw, recursive=True)) if raw.is_dir() else [raw.name]  # noqa: PTH207
+    files = {Path(name).as_posix(): raw_folder(raw) / name for name in names}
+    outputs = [p for p in (*out.glob("0[2-8]_*"), out / "runs") if not raw.is_relative_to(p)]
+    return {
+        n: file for n, file in files.items() if file.is_file() and not any(map(file.is_relative_to, outputs))
+    }

@@ -1,0 +1,103 @@
+"""The Kedro runner behind `kedro run`: it refreshes the nodes, records the run and shows its results."""
+
+from importlib.metadata import version
+from typing import Any
+
+from kedro.io import CatalogProtocol
+from kedro.pipeline import Node, Pipeline
+from kedro.runner import AbstractRunner
+from pluggy import PluginManager
+
+from followlab.core.errors import InputError
+from followlab.core.parallel import spread_over
+from followlab.core.progress import listening, progress
+from followlab.core.threads import one_thread
+from followlab.core.turns import run_in_turns
+from followlab.storage.config import Context
+from followlab.storage.hashes import Hashes
+from followlab.storage.inputs import raw_files
+from followlab.storage.records import Records, RunRecord
+from followlab.storage.refresh import Refresh
+from followlab.storage.results import print_results
+from followlab.storage.terminal import Terminal
+
+MAX_NODES_AT_ONCE = 12  # each holds its inputs in memory while it waits for workers
+
+
+class RefreshRunner(AbstractRunner):
+    """Runs the nodes asked for and all upstream of them, so that no slice of `graph` rests on stale inputs."""
+
+    def __init__(
+        self, context: Context, graph: Pipeline, asked: dict[str, Pipeline], git: Any = None
+    ) -> None:
+        super().__init__()
+        self._context, self._graph, self._asked, self._git = context, graph, asked, git
+        self._settings = context.config_loader.parameters
+        self._records = Records(context.located(self._settings.out), self._settings.name)
+        self._terminal = Terminal()
+
+    def _get_executor(self, max_workers: int) -> None:
+        return None
+
+    def _run(
+        self,
+        pipeline: Pipeline,
+        catalog: CatalogProtocol,
+        hook_manager: PluginManager | None = None,
+        run_id: str | None = None,
+    ) -> None:
+        assert hook_manager is not None
+        pipeline = self._graph.to_nodes(*(node.name for node in pipeline.nodes))
+        with self._records.locked(self._terminal.say), self._terminal, listening(self._terminal.show):
+            hashes = Hashes(self._records.folder / "hashes.json")
+            run = self._describe_run(hashes)
+            refresh = Refresh(pipeline, catalog, self._records, run, hashes)
+            hashes.save()
+            self._records.save_run(run)
+            self._terminal.say(f"Run {run.id} of {run.name}: {', '.join(run.pipelines)}")
+            try:
+                self._update_all(pipeline, refresh, run, hook_manager)
+                self._check_purpose(pipeline, refresh)
+                run.status = "complete"
+            except Exception:
+                run.status = "failed"
+                raise
+            finally:
+                self._records.save_run(run)
+                hashes.save()
+        print_results(self._terminal.console, pipeline, refresh, run, self._records.out)
+
+    def _describe_run(self, hashes: Hashes) -> RunRecord:
+        raw = self._context.located(self._settings.raw)
+        return RunRecord(
+            id=self._records.new_run_id(),
+            env=self._context.config_loader.source,
+            pipelines=[name.strip("_") for name in self._asked],
+            parameters=self._context.config_loader["parameters"],
+            raw_path=str(raw),
+            raw=hashes.files(raw_files(raw, self._records.out), "Checking raw files"),
+            code={"version": version("followlab"), "git": self._git},
+        )
+
+    def _update_all(self, pipeline: Pipeline, refresh: Refresh, run: RunRecord, hooks: PluginManager) -> None:
+        def update(node: Node) -> None:
+            with listening(self._terminal.show, node.name):
+                progress("", 0, 1)
+                record = refresh.update(node, hooks)
+            self._terminal.node_ended(node.name, record)
+            if record.ran:
+                self._records.save_run(run)
+
+        dependencies = pipeline.node_dependencies
+        needs = {node: dependencies[node] for node in pipeline.nodes}
+        with one_thread(), spread_over(self._settings.workers, self._settings.scheduler) as workers:
+            # One node more than there are workers keeps a task ready for each.
+            run_in_turns(needs, update, min(workers.count + (workers.count > 1), MAX_NODES_AT_ONCE))
+
+    def _check_purpose(self, pipeline: Pipeline, refresh: Refresh) -> None:
+        """A pipeline of which no final node has a result did not do what it was asked for."""
+        for asked in self._asked.values():
+            part = asked & pipeline
+            final = [n for node in part.nodes if part.outputs() >= set(node.outputs) for n in node.outputs]
+            if final and all(name in refresh.unavailable for name in final):
+                raise InputError(refresh.unavailable[final[0]])

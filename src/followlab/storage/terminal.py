@@ -1,0 +1,89 @@
+"""What a run shows while it works."""
+
+import re
+import threading
+import time
+from typing import Any, Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+from followlab.core.progress import Update
+from followlab.storage.records import NodeRecord
+
+LOG_EVERY_S = 30  # how often progress is written out when the output is a file
+FILE_WIDTH = 250
+
+
+def open_console() -> Console:
+    """Users' text is never read as markup, and a file gets unbroken lines."""
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    if not console.is_terminal:
+        console.width = FILE_WIDTH
+    return console
+
+
+def printable(text: str) -> str:
+    """Control characters in users' text must not reach the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
+
+
+class Terminal:
+    """A bar for all work under way, and a line for each node that ran."""
+
+    def __init__(self) -> None:
+        self.console = open_console()
+        self._progress = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(20),
+            TaskProgressColumn(),
+            TimeElapsedColumn(),
+            TextColumn("{task.fields[note]}", markup=False),
+            console=self.console,
+            transient=True,
+            refresh_per_second=4,
+            disable=not self.console.is_terminal,
+        )
+        self._bars: dict[tuple[str, str], TaskID] = {}
+        self._ended: set[str] = set()
+        self._lock = threading.Lock()
+        self._logged = time.monotonic()
+
+    def __enter__(self) -> Self:
+        if self.console.is_terminal:
+            self._progress.start()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        if self.console.is_terminal:
+            self._progress.stop()
+
+    def say(self, text: str) -> None:
+        self.console.print(printable(text))
+        self._logged = time.monotonic()
+
+    def show(self, update: Update) -> None:
+        key = (update.step, update.label)
+        title = printable(": ".join(filter(None, key)))
+        with self._lock:
+            if update.done >= update.total or update.step in self._ended:
+                self._remove(key)
+                return
+            if key not in self._bars:
+                self._bars[key] = self._progress.add_task(title, note="", total=None)
+            total = update.total if update.total > 1 else None  # a single task has no share to show
+            self._progress.update(self._bars[key], completed=update.done, total=total, note=update.note)
+        if not self.console.is_terminal and time.monotonic() - self._logged > LOG_EVERY_S:
+            self.say(f"  ... {title} {update.done / update.total:.0%} {update.note}".rstrip())
+
+    def node_ended(self, name: str, record: NodeRecord) -> None:
+        with self._lock:
+            self._ended.add(name)
+            for key in [key for key in self._bars if key[0] == name]:
+                self._remove(key)
+        if record.ran:
+            self.say(f"  ran {name:<32} {record.seconds:6.1f} s  {record.reason}")
+
+    def _remove(self, key: tuple[str, str]) -> None:
+        if key in self._bars:
+            self._progress.remove_task(self._bars.pop(key))

@@ -1,0 +1,3 @@
+def mean(values):
+    """The average."""
+    return sum(values) / len(values)
