@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import InputError
+from followlab.tracks.schema import codes, join_tables
 
 COLUMNS = (
     "event",
@@ -52,6 +53,14 @@ def select_pairs(events: pd.DataFrame, pairs: str) -> pd.DataFrame:
         present = ", ".join(f"pairs={name} ({count:,})" for name, count in counts.items() if count)
         raise InputError(f"No event matches pairs={pairs}. This source has events for {present or 'none'}.")
     return events[chosen].reset_index(drop=True)
+
+
+def join_events(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Stack tables of whole events, sorted by event and time."""
+    events = join_tables(tables)
+    if not events["event"].is_monotonic_increasing:
+        events = events.take(np.argsort(codes(events["event"]), kind="stable")).reset_index(drop=True)
+    return events
 
 
 def check_events(events: pd.DataFrame) -> pd.DataFrame:

@@ -87,6 +87,19 @@ def leader_rows(tracks: pd.DataFrame) -> np.ndarray:
     return np.where((index >= 0) & (row >= first[index]) & (row < starts[1:][index]), row, -1)
 
 
+def join_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """Stack partitions, keeping text columns as categories; plain `concat` would spell out every cell."""
+    text = {name for table in tables for name in table.select_dtypes("category")}
+    dtypes = {}
+    for name in text:
+        values = [
+            table[name].astype("category").cat.categories.astype(str) for table in tables if name in table
+        ]
+        dtypes[name] = pd.CategoricalDtype(values[0].append(values[1:]).unique().sort_values())
+    shared = [table.astype({name: dtypes[name] for name in text if name in table}) for table in tables]
+    return pd.concat(shared, ignore_index=True).astype(dtypes)
+
+
 def check_tracks(tracks: pd.DataFrame) -> pd.DataFrame:
     """Return prepared tracks if they meet the schema; raise pandera's SchemaError if not."""
     return _schema().validate(tracks, inplace=True)
@@ -116,6 +129,7 @@ def _schema() -> "DataFrameSchema":
             "automated": Column(checks=one_of(AUTOMATED)),
             "leader": Column(nullable=True),
             "gap": Column(float, nullable=True),
+            "changing_lane": Column(bool),
             "split": Column(checks=one_of(SPLITS), nullable=True, required=False),
             "style": Column(checks=one_of(STYLES), nullable=True, required=False),
         },

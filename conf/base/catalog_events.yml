@@ -1,0 +1,19 @@
+event_parts:
+  type: followlab.storage.datasets.Partitioned
+  filepath: 02_intermediate/event_parts.json
+
+funnel:
+  type: followlab.storage.datasets.Table
+  filepath: 02_intermediate/funnel.csv
+  show: What each extraction rule removed
+  columns: [data, rule, steps_removed, steps_left, long_enough]
+
+events:
+  type: followlab.storage.datasets.Table
+  filepath: 03_primary/events.parquet
+  show: Events
+
+quality:
+  type: followlab.storage.datasets.Table
+  filepath: 03_primary/quality.csv
+  show: Data quality

@@ -1,0 +1,7 @@
+source:
+  format: sumo
+  title: SUMO
+  simulated: true
+
+tracks:
+  smoothing_s: 0  # simulated positions have no noise

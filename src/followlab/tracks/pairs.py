@@ -1,0 +1,58 @@
+"""Ready-made leader-follower pairs, laid out as tracks along a line."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from followlab.tracks.cleaning import as_text, clean, typed
+from followlab.tracks.schema import USUAL_SIZE, codes, constant, starts_of
+
+_IDS = ["scene", "follower", "leader"]
+_SHARED = ("scene", "road", "context", "split", "style")
+_TEXT = (*_SHARED, "follower", "leader", "kind", "leader_kind", "automated", "leader_automated")
+_NUMBERS = ("time", "gap", "speed", "leader_speed", "leader_length")
+_DEFAULTS = {"follower": "follower", "leader": "leader", "leader_kind": "car", "leader_automated": "unknown"}
+
+
+def clean_pairs(rows: pd.DataFrame) -> tuple[pd.DataFrame, Counter[str]]:
+    """Pair rows in order, without empty or repeated ones."""
+    defaults = _DEFAULTS | {"kind": "car", "automated": "unknown"}
+    rows = rows.assign(
+        **{name: constant(value, len(rows)) for name, value in defaults.items() if name not in rows}
+    )
+    return clean(typed(rows, _TEXT, _NUMBERS), _IDS, ["gap", "speed", "leader_speed"])
+
+
+def lay_out(pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
+    """Two tracks for each pair, and the vehicle's id for each track's name.
+
+    A vehicle gets a track in every pair that it is in, since the pairs share no clock or positions.
+    """
+    starts = starts_of(*(codes(pairs[name]) for name in _IDS))
+    sizes, firsts = np.diff(starts), pairs.iloc[starts[:-1]]
+    follower, leader = firsts["follower"].astype(str), firsts["leader"].astype(str)
+    behind, ahead = follower + " behind " + leader, leader + " ahead of " + follower
+    vehicles = dict(zip(behind, follower, strict=True)) | dict(zip(ahead, leader, strict=True))
+
+    time = pairs["time"].to_numpy() - np.repeat(firsts["time"].to_numpy(), sizes)
+    driven = np.cumsum(pairs["speed"].to_numpy() * np.maximum(np.diff(time, prepend=0), 0))
+    x = driven - np.repeat(driven[starts[:-1]], sizes)
+    length = pairs.get("leader_length", pd.Series(np.nan, pairs.index))
+    car = USUAL_SIZE["car"][0]
+    shared = pairs[[name for name in _SHARED if name in pairs]].assign(time=time, y=0.0, heading=0.0)
+    followers = shared.assign(
+        track=as_text(behind).repeat(sizes),
+        leader=as_text(ahead).repeat(sizes),
+        x=x,
+        **pairs[["gap", "speed", "kind", "automated"]],
+    )
+    leaders = shared.assign(
+        track=as_text(ahead).repeat(sizes),
+        x=x + pairs["gap"] + (car + length.fillna(car)) / 2,
+        length=length,
+        speed=pairs["leader_speed"],
+        kind=pairs["leader_kind"],
+        automated=pairs["leader_automated"],
+    )
+    return pd.concat([followers, leaders], ignore_index=True), vehicles

@@ -1,0 +1,189 @@
+"""Each vehicle's path in road terms: how far it has gone along the road, and how far it has moved across it.
+
+There is no map. The road's direction at a place is the median direction of the traffic that passes there
+on about the same course, so a lane change shows as movement across the road and a bend does not.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from followlab.core.units import RATE
+from followlab.tracks.cleaning import group_order
+from followlab.tracks.kinematics import chords
+from followlab.tracks.schema import codes, starts_of
+
+X, Y, COS, SIN, ALONG, ACROSS, Z, HALF_LENGTH = range(8)  # columns of `Paths.points`
+
+_CHORD_M = 2.5
+_CELL_M = 6.0
+_COURSE_CHORDS = 4  # a course is taken over this many chords each way, which evens out a lane change
+_SAME_COURSE_RAD = np.radians(17)
+_LEAST_WITNESSES = 6  # chords in a cell: about three vehicles
+_CHANGE_WINDOW = 2 * RATE  # frames each way in which a lane change must show
+_CHANGE_MARGIN = RATE  # frames each way of a lane id's change that count as part of the manoeuvre
+
+
+class Paths(NamedTuple):
+    """All paths of a partition, in the arrays that the numba kernels take."""
+
+    points: np.ndarray  # a row per step; one cache line holds what the search needs of it
+    starts: np.ndarray  # row bounds of the tracks
+    track: np.ndarray
+    metre_starts: np.ndarray  # bounds of each track in `row_at_metre`
+    row_at_metre: np.ndarray
+    lane: np.ndarray  # -1 where there is no id
+    lane_changes: np.ndarray  # running count of changes of id that are lane changes
+    unwitnessed: np.ndarray  # running count of changes of id that too little traffic is there to judge
+    changing: np.ndarray  # whether the vehicle is changing lane
+    flat: bool  # positions are along the road only, so lane ids alone tell lanes apart
+
+
+def trace_paths(tracks: pd.DataFrame, starts: np.ndarray, use_lanes: bool, lane_width_m: float) -> Paths:
+    """Lay out the paths of tracks that have centre positions, headings and lengths."""
+    x, y, heading = (tracks[name].to_numpy() for name in ("x", "y", "heading"))
+    scene = codes(tracks["scene"])
+    points = np.empty((len(tracks), 8))
+    turn = _to_own_axes(x, y, heading, starts, starts_of(scene[starts[:-1]]), points)
+    track = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+    witnessed = _set_road_directions(points, starts, track, scene, heading, turn)
+    points[:, Z] = tracks["z"].to_numpy() if "z" in tracks else 0
+    points[:, HALF_LENGTH] = tracks["length"].to_numpy() / 2
+    metre_starts, row_at_metre = _measure(points, starts)
+
+    has_lanes = use_lanes and "lane" in tracks
+    lane = codes(tracks["lane"]).astype(np.int32) if has_lanes else np.full(len(tracks), -1, np.int32)
+    flat = bool(has_lanes and min(np.ptp(x), np.ptp(y)) < 1e-6)
+    changes = _lane_changes(points, starts, lane, witnessed, flat, lane_width_m)
+    return Paths(points, starts, track, metre_starts, row_at_metre, lane, *changes, flat)
+
+
+@njit(cache=True)
+def _to_own_axes(
+    x: np.ndarray,
+    y: np.ndarray,
+    heading: np.ndarray,
+    starts: np.ndarray,
+    scenes: np.ndarray,
+    points: np.ndarray,
+) -> np.ndarray:
+    """Put each scene's longest journey on the x axis, so that its grid turns and moves with the data.
+
+    Returns the angle by which each track was turned.
+    """
+    turn = np.empty(len(starts) - 1)
+    for scene in range(len(scenes) - 1):
+        origin = starts[scenes[scene]]
+        longest, angle = 1.0, heading[origin]
+        for track in range(scenes[scene], scenes[scene + 1]):
+            first, last = starts[track], starts[track + 1] - 1
+            dx, dy = x[last] - x[first], y[last] - y[first]
+            if np.hypot(dx, dy) > longest + 1e-3:
+                origin, longest, angle = first, np.hypot(dx, dy), np.arctan2(dy, dx)
+        turn[scenes[scene] : scenes[scene + 1]] = angle
+        cos, sin = np.cos(angle), np.sin(angle)
+        for row in range(starts[scenes[scene]], starts[scenes[scene + 1]]):
+            dx, dy = x[row] - x[origin], y[row] - y[origin]
+            points[row, X], points[row, Y] = dx * cos + dy * sin, dy * cos - dx * sin
+    return turn
+
+
+def _set_road_directions(
+    points: np.ndarray,
+    starts: np.ndarray,
+    track: np.ndarray,
+    scene: np.ndarray,
+    heading: np.ndarray,
+    turn: np.ndarray,
+) -> np.ndarray:
+    """Fill COS and SIN. Returns where other traffic, and not the vehicle's own path, gave the direction."""
+    x, y = points[:, X].copy(), points[:, Y].copy()
+    first, last, chord = chords(x, y, starts, _CHORD_M)
+    witnessed = np.zeros(len(x), bool)
+    if len(first):
+        x0, y0, x1, y1 = x[first], y[first], x[last], y[last]
+        bounds = starts_of(track[first])
+        index, sizes = np.arange(len(first)), np.diff(bounds)
+        back = np.maximum(index - _COURSE_CHORDS, np.repeat(bounds[:-1], sizes))
+        ahead = np.minimum(index + _COURSE_CHORDS, np.repeat(bounds[1:] - 1, sizes))
+        course = np.arctan2(y1[ahead] - y0[back], x1[ahead] - x0[back])
+        cell = scene[first].astype(np.int64)
+        for middle in ((x0 + x1) / 2, (y0 + y1) / 2):
+            # The odd offset keeps round coordinates off the cells' edges.
+            cell = (cell << 21) + np.floor(middle / _CELL_M + 0.4321).astype(np.int64)
+        order, cells = group_order(pd.factorize(cell)[0])
+        road, agreed = _median_directions(np.arctan2(y1 - y0, x1 - x0), course, order, cells)
+        points[:, COS], points[:, SIN], witnessed = np.cos(road)[chord], np.sin(road)[chord], agreed[chord]
+    still = np.flatnonzero(chord < 0)
+    own = heading[still] - turn[track[still]]
+    points[still, COS], points[still, SIN], witnessed[still] = np.cos(own), np.sin(own), False
+    return witnessed
+
+
+@njit(cache=True)
+def _median_directions(
+    direction: np.ndarray, course: np.ndarray, order: np.ndarray, cells: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    road, agreed = direction.copy(), np.zeros(len(direction), np.bool_)
+    for cell in range(len(cells) - 1):
+        members = order[cells[cell] : cells[cell + 1]]
+        if len(members) < _LEAST_WITNESSES:
+            continue
+        seen = np.sort(direction[members])
+        seen = np.concatenate((seen - 2 * np.pi, seen, seen + 2 * np.pi))
+        for chord in members:
+            low = np.searchsorted(seen, course[chord] - _SAME_COURSE_RAD)
+            high = np.searchsorted(seen, course[chord] + _SAME_COURSE_RAD)
+            if high - low >= _LEAST_WITNESSES:
+                road[chord], agreed[chord] = (seen[(low + high - 1) // 2] + seen[(low + high) // 2]) / 2, True
+    return road, agreed
+
+
+@njit(cache=True)
+def _measure(points: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Fill ALONG and ACROSS, and index the row at which each path first reaches each whole metre."""
+    metre_starts = np.zeros(len(starts), np.int64)
+    for track in range(len(starts) - 1):
+        along = across = furthest = 0.0
+        for row in range(starts[track], starts[track + 1]):
+            if row > starts[track]:
+                dx, dy = points[row, X] - points[row - 1, X], points[row, Y] - points[row - 1, Y]
+                along += dx * points[row, COS] + dy * points[row, SIN]
+                across += dy * points[row, COS] - dx * points[row, SIN]
+            points[row, ALONG], points[row, ACROSS], furthest = along, across, max(furthest, along)
+        metre_starts[track + 1] = metre_starts[track] + int(furthest) + 1
+    row_at_metre = np.empty(metre_starts[-1], np.int32)
+    for track in range(len(starts) - 1):
+        row = starts[track]
+        for metre in range(metre_starts[track + 1] - metre_starts[track]):
+            while points[row, ALONG] < metre:
+                row += 1
+            row_at_metre[metre_starts[track] + metre] = row
+    return metre_starts, row_at_metre
+
+
+@njit(cache=True)
+def _lane_changes(
+    points: np.ndarray, starts: np.ndarray, lane: np.ndarray, witnessed: np.ndarray, flat: bool, width: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A new lane id is a lane change only with a move across the road; without ids the move must be wider."""
+    changes, unwitnessed = np.zeros(len(lane), np.int32), np.zeros(len(lane), np.int32)
+    changing = np.zeros(len(lane), np.bool_)
+    for track in range(len(starts) - 1):
+        first, last = starts[track], starts[track + 1] - 1
+        for row in range(first + 1, last + 1):
+            changes[row], unwitnessed[row] = changes[row - 1], unwitnessed[row - 1]
+            if lane[row] >= 0 and (lane[row] == lane[row - 1] or lane[row - 1] < 0):
+                continue
+            before, after = max(first, row - _CHANGE_WINDOW), min(last, row + _CHANGE_WINDOW)
+            moved = abs(points[after, ACROSS] - points[before, ACROSS]) / width
+            if lane[row] < 0:
+                changing[row] |= moved > 0.7
+            elif flat or moved > 0.3:
+                changes[row] += 1
+                changing[max(first, row - _CHANGE_MARGIN) : min(last + 1, row + _CHANGE_MARGIN)] = True
+            elif not witnessed[row]:
+                unwitnessed[row] += 1
+    return changes, unwitnessed, changing

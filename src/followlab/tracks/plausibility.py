@@ -1,0 +1,60 @@
+"""Checks that a recording's numbers could have come from road vehicles in metres and seconds."""
+
+import numpy as np
+import pandas as pd
+
+from followlab.core.errors import InputError
+from followlab.core.units import RATE
+from followlab.tracks.kinematics import derivative
+
+PLAUSIBLE_ACCELERATION = (-8.0, 4.0)  # m/s², the limits of the simulator
+_WIDEST_M, _LONGEST_CAR_M = 3.5, 9.0  # medians
+_FASTEST = 60.0  # m/s, exceeded by a tenth of all steps
+_GREATEST_GAIN = 7.0  # m/s in 2 s, exceeded by a hundredth of all steps
+_ENOUGH_STEPS = 600  # fewer could be one honest sprint
+
+
+def count_implausible(speed: np.ndarray, starts: np.ndarray) -> int:
+    """Steps whose acceleration no vehicle reaches."""
+    acceleration = derivative(speed, starts)
+    return int(
+        ((acceleration < PLAUSIBLE_ACCELERATION[0]) | (acceleration > PLAUSIBLE_ACCELERATION[1])).sum()
+    )
+
+
+def check_sizes(length: np.ndarray, width: np.ndarray, is_car: np.ndarray) -> None:
+    """Refuse cars of a size that suggests feet. Takes one value a track; NaN where the source gives none."""
+    length, width = (pd.Series(size[is_car]).dropna() for size in (length, width))
+    if len(width) and width.median() > _WIDEST_M:
+        _refuse(f"The median car is {width.median():.1f} m wide.")
+    if len(length) and not len(width) and length.median() > _LONGEST_CAR_M:
+        _refuse(
+            f"The median car is {length.median():.1f} m long (mark trucks as such, if that is what they are)."
+        )
+
+
+def check_speeds(speed: np.ndarray, starts: np.ndarray) -> None:
+    """Refuse speeds, or gains in speed, that suggest feet, km/h or a wrong clock."""
+    if (speed > _FASTEST).mean() > 0.1:
+        _refuse(f"A tenth of all speeds are over {np.quantile(speed, 0.9):.0f} m/s.")
+    lag = 2 * RATE
+    within = (np.repeat(starts[1:], np.diff(starts)) > np.arange(len(speed)) + lag)[:-lag]
+    gain = (speed[lag:] - speed[:-lag])[within]
+    if len(gain) >= _ENOUGH_STEPS and (gain > _GREATEST_GAIN).mean() > 0.01:
+        _refuse(f"Vehicles often accelerate at over {np.quantile(gain, 0.99) / 2:.1f} m/s² for 2 s.")
+
+
+def check_headings(alignment: np.ndarray) -> None:
+    """Refuse given headings that do not point where the vehicles go; takes the cosines between the two."""
+    if len(alignment) and (alignment < np.cos(np.radians(30))).mean() > 0.5:
+        raise InputError(
+            "Most headings do not point where the vehicles go. "
+            "They must be radians, anticlockwise from +x; or leave them out, and they are derived."
+        )
+
+
+def _refuse(finding: str) -> None:
+    raise InputError(
+        f"{finding} The units look wrong: are these feet or km/h read as metres, or is the time unit or "
+        "rate wrong? If the numbers are right, set tracks.check_units=false."
+    )

@@ -1,0 +1,165 @@
+"""From one recording as it was read to tracks at 10 Hz with headings, speeds, leaders and gaps."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from followlab.tracks import plausibility
+from followlab.tracks.cleaning import as_text, clean, owner_keys, typed
+from followlab.tracks.kinematics import borrow_headings, derivative, heading_and_speed, smooth
+from followlab.tracks.leaders import find_leaders, measure_gaps
+from followlab.tracks.pairs import clean_pairs, lay_out
+from followlab.tracks.paths import trace_paths
+from followlab.tracks.resampling import Resampled, resample, wrap
+from followlab.tracks.schema import USUAL_SIZE, Recording, codes, constant, starts_of
+from followlab.tracks.settings import TrackSettings
+
+_FIRST = ["scene", "track", "frame", "x", "y", "length", "width", "kind", "automated"]
+_TO_CENTRE = {"front": -0.5, "centre": 0.0, "rear": 0.5}  # lengths along the heading
+
+
+@dataclass
+class Account:
+    """What became of a recording's rows. Every figure adds up over recordings."""
+
+    rows_read: int
+    dropped: Counter[str]
+    counts: dict[str, int] = field(default_factory=dict)
+
+
+def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.DataFrame, Account]:
+    """Clean, resample and smooth, then find leaders. The tracks are empty if no row is usable."""
+    if recording.ready_made:
+        rows, dropped = clean_pairs(recording.rows)
+    else:
+        rows, dropped = clean(typed(recording.rows), ["scene", "track"], ["x", "y"])
+    account = Account(
+        len(recording.rows) + sum(recording.dropped.values()), Counter(recording.dropped) + dropped
+    )
+    if rows.empty:
+        return pd.DataFrame(), account
+    if recording.ready_made:
+        rows, vehicles = lay_out(rows)
+        rows = clean(typed(rows), ["scene", "track"], [])[0]
+        settings = settings.model_copy(update={"smoothing_s": 0, "use_leaders": True})
+
+    resampled = resample(rows, settings.max_hole_s)
+    tracks, starts = resampled.tracks, resampled.starts
+    per_row = 2 if recording.ready_made else 1
+    account.dropped["track of a single step"] += resampled.rows_too_short // per_row
+    if tracks.empty:
+        return pd.DataFrame(), account
+    _describe_vehicles(tracks, starts, settings)
+    before, after = _add_motion(resampled, recording.position, settings)
+    _add_leaders(tracks, starts, settings)
+    if recording.ready_made:
+        tracks["vehicle"], tracks["ready_made"] = as_text(tracks["vehicle"].map(vehicles)), True
+
+    account.counts = {
+        "scenes": len(starts_of(codes(tracks["scene"]))) - 1,
+        "tracks": len(starts) - 1,
+        "splits at holes and jumps": resampled.splits,
+        "steps at 10 Hz": len(tracks),
+        "steps with a leader": int(tracks["leader"].notna().sum()),
+        "implausible accelerations before smoothing": before,
+        "implausible accelerations after smoothing": after,
+    }
+    return tracks[_FIRST + [name for name in tracks if name not in _FIRST]], account
+
+
+def _describe_vehicles(tracks: pd.DataFrame, starts: np.ndarray, settings: TrackSettings) -> None:
+    """One kind and one size for each track, since a box that changes would shake the gaps."""
+    steps = np.diff(starts)
+    for name, default in (("kind", "car"), ("automated", "unknown")):
+        if name not in tracks:
+            tracks[name] = constant(default, len(tracks))
+        elif tracks[name].hasnans:
+            known = tracks[name].cat.set_categories(tracks[name].cat.categories.union([default]))
+            tracks[name] = known.fillna(default)
+    names = tracks["kind"].cat.categories
+    kind = names[_medians(codes(tracks["kind"]) + 1.0, starts, True).astype(int) - 1]
+    tracks["kind"] = pd.Categorical(kind, names).repeat(steps)
+
+    length, width = (
+        _medians(tracks[name].to_numpy(), starts, False) if name in tracks else np.full(len(steps), np.nan)
+        for name in ("length", "width")
+    )
+    if settings.check_units:
+        plausibility.check_sizes(length, width, kind == "car")
+    usual = np.array([USUAL_SIZE[name] for name in kind])
+    tracks["length"] = np.repeat(np.where(np.isnan(length), usual[:, 0], length), steps)
+    tracks["width"] = np.repeat(np.where(np.isnan(width), usual[:, 1], width), steps)
+
+
+@njit(cache=True)
+def _medians(values: np.ndarray, starts: np.ndarray, commonest: bool) -> np.ndarray:
+    """Each track's median positive value, or its commonest; NaN if it has none."""
+    typical = np.full(len(starts) - 1, np.nan)
+    for track in range(len(typical)):
+        own = values[starts[track] : starts[track + 1]]
+        if not (own == own[0]).all():
+            own = own[(own > 0) & (own < np.inf)]
+            if len(own):
+                typical[track] = np.bincount(own.astype(np.int64)).argmax() if commonest else np.median(own)
+        elif 0 < own[0] < np.inf:
+            typical[track] = own[0]
+    return typical
+
+
+def _add_motion(resampled: Resampled, position: str, settings: TrackSettings) -> tuple[int, int]:
+    """Smooth, and set heading, speed and centre. Returns the implausible accelerations before and after."""
+    tracks, starts = resampled.tracks, resampled.starts
+    raw_x, raw_y = tracks["x"].to_numpy(), tracks["y"].to_numpy()
+    # Interpolating a slow clock leaves corners, which need smoothing whatever the noise.
+    sigma_s = max(settings.smoothing_s, resampled.step_s if resampled.step_s > 0.15 else 0)
+    x, y = smooth(raw_x, starts, sigma_s), smooth(raw_y, starts, sigma_s)
+    heading, speed = heading_and_speed(x, y, starts)
+    if "heading" in tracks:
+        given = wrap(tracks["heading"].to_numpy())
+        alignment = np.cos(given - heading)
+        plausibility.check_headings(alignment[(speed > 2) & np.isfinite(alignment)])
+        speed *= np.where(np.isfinite(alignment), np.abs(alignment), 1)
+        heading = np.where(np.isfinite(given), given, heading)
+    borrow_headings(heading, x, y, starts_of(codes(tracks["scene"])))
+
+    raw_speed = np.sqrt(derivative(raw_x, starts) ** 2 + derivative(raw_y, starts) ** 2)
+    if "speed" in tracks:
+        given = tracks["speed"].to_numpy()
+        speed, raw_speed = (np.where(np.isfinite(given), given, derived) for derived in (speed, raw_speed))
+    if settings.check_units:
+        plausibility.check_speeds(speed, starts)
+    if _TO_CENTRE[position]:
+        shift = _TO_CENTRE[position] * tracks["length"].to_numpy()
+        x, y = x + shift * np.cos(heading), y + shift * np.sin(heading)
+    tracks["x"], tracks["y"], tracks["heading"], tracks["speed"] = x, y, heading, speed
+    return plausibility.count_implausible(raw_speed, starts), plausibility.count_implausible(speed, starts)
+
+
+def _add_leaders(tracks: pd.DataFrame, starts: np.ndarray, settings: TrackSettings) -> None:
+    trusted = settings.use_leaders and "leader" in tracks
+    has_gaps = trusted and "gap" in tracks
+    paths = None
+    if not has_gaps or (settings.use_lanes and "lane" in tracks):
+        paths = trace_paths(tracks, starts, settings.use_lanes, settings.lane_width_m)
+    leader = _named_leaders(tracks, starts) if trusted or not paths else find_leaders(tracks, paths, settings)
+    gap = tracks["gap"].to_numpy() if has_gaps or not paths else measure_gaps(paths, leader)
+    led = (leader >= 0) & (np.isfinite(gap) if trusted else gap <= settings.leader_range_m)
+    tracks["leader"] = tracks["track"].array.take(np.where(led, leader, -1), allow_fill=True)
+    tracks["gap"] = np.where(led, gap, np.nan)
+    tracks["changing_lane"] = paths.changing if paths else False
+
+
+def _named_leaders(tracks: pd.DataFrame, starts: np.ndarray) -> np.ndarray:
+    """The row of the vehicle that the source names as leader; -1 if it is not there at that frame."""
+    ids = tracks["vehicle"].cat.categories
+    named = tracks[["scene", "leader"]].assign(leader=tracks["leader"].cat.set_categories(ids))
+    wanted, own = owner_keys(named, ["scene", "leader"]), owner_keys(tracks, ["scene", "vehicle"])
+    frame = tracks["frame"].to_numpy() - tracks.groupby("scene")["frame"].transform("min").to_numpy()
+    span, first = frame.max() + 1, starts[:-1]
+    piece = np.searchsorted(own[first] * span + frame[first], wanted * span + frame, side="right") - 1
+    row = first[piece] + frame - frame[first[piece]]
+    found = (codes(named["leader"]) >= 0) & (piece >= 0) & (own[first[piece]] == wanted) & (wanted != own)
+    return np.where(found & (row < starts[1:][piece]), row, -1)

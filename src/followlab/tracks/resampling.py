@@ -1,0 +1,128 @@
+"""From a source's own clock to 10 Hz, with tracks split at holes and jumps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from followlab.core.errors import InputError
+from followlab.core.units import RATE
+from followlab.tracks.schema import codes, starts_of
+
+MAX_STEP_S = 2.0
+JUMP_M, JUMP_SPEED = 10.0, 150.0  # a step this long and this fast is a new vehicle or a teleport
+_CLOCK_SLACK = 0.3  # frames by which a track may be extended, since real clocks jitter
+_ON_FRAME = 0.005  # frames within which a sample is copied, not interpolated
+
+
+@dataclass(frozen=True)
+class Resampled:
+    """Tracks at 10 Hz, and what was done to get them."""
+
+    tracks: pd.DataFrame
+    starts: np.ndarray
+    step_s: float  # the source's own time step
+    splits: int
+    rows_too_short: int
+
+
+def wrap(angle: np.ndarray) -> np.ndarray:
+    """Angles within -pi..pi."""
+    return angle - 2 * np.pi * np.round(angle / (2 * np.pi))
+
+
+def resample(rows: pd.DataFrame, max_hole_s: float) -> Resampled:
+    """Interpolate clean rows onto whole frames. `vehicle` keeps the id that a split track had."""
+    time = rows["time"].to_numpy()
+    vehicles = starts_of(codes(rows["scene"]), codes(rows["track"]))
+    step_s = _native_step(time, vehicles)
+    x, y = rows["x"].to_numpy(), rows["y"].to_numpy()
+    pieces = _pieces(time, x, y, vehicles, step_s + max(max_hole_s, step_s / 2) + 1e-3)
+    first = np.ceil(time[pieces[:-1]] * RATE - _CLOCK_SLACK).astype(np.int64)
+    count = np.floor(time[pieces[1:] - 1] * RATE + _CLOCK_SLACK).astype(np.int64) - first + 1
+    usable = (count >= 2) & (np.diff(pieces) >= 2)  # one step has no speed
+    begin, end = pieces[:-1][usable], pieces[1:][usable]
+    starts = np.append(0, np.cumsum(count[usable]))
+    frame, nearest, other, weight = _samples(time, begin, end, first[usable], starts)
+
+    tracks = rows.drop(columns="time")
+    if weight.any() or len(nearest) != len(rows):
+        tracks = tracks.take(nearest).reset_index(drop=True)
+        _interpolate(tracks, rows, nearest, other, weight)
+    tracks["frame"], tracks["vehicle"] = frame, tracks["track"]
+    tracks["track"] = _piece_names(rows.iloc[begin]).repeat(np.diff(starts))
+    return Resampled(tracks, starts, step_s, len(pieces) - len(vehicles), int(np.diff(pieces)[~usable].sum()))
+
+
+def _native_step(time: np.ndarray, vehicles: np.ndarray) -> float:
+    steps = np.delete(np.diff(time), vehicles[1:-1] - 1)
+    step_s = float(np.median(steps)) if len(steps) else 1 / RATE
+    if step_s > MAX_STEP_S:
+        raise InputError(
+            f"A vehicle's rows are {step_s:g} s apart, and the limit is {MAX_STEP_S:g} s. "
+            "Check the unit of time: it may be milliseconds or frames."
+        )
+    return step_s
+
+
+@njit(cache=True)
+def _pieces(
+    time: np.ndarray, x: np.ndarray, y: np.ndarray, vehicles: np.ndarray, longest: float
+) -> np.ndarray:
+    new = np.zeros(len(time) + 1, np.bool_)
+    for row in range(1, len(time)):
+        step = time[row] - time[row - 1]
+        moved = (x[row] - x[row - 1]) ** 2 + (y[row] - y[row - 1]) ** 2
+        new[row] = step > longest or moved > max(JUMP_M, JUMP_SPEED * step) ** 2
+    for row in vehicles:
+        new[row] = True
+    return np.flatnonzero(new)
+
+
+@njit(cache=True)
+def _samples(
+    time: np.ndarray, begin: np.ndarray, end: np.ndarray, first: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For each new step: its frame, the two source rows around it (nearest first), and the other's weight."""
+    size = starts[-1]
+    frame, nearest, other = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    weight = np.zeros(size)
+    for piece in range(len(begin)):
+        row = begin[piece]
+        for step in range(starts[piece], starts[piece + 1]):
+            frame[step] = first[piece] + step - starts[piece]
+            now = frame[step] / RATE
+            while row + 2 < end[piece] and time[row + 1] <= now:
+                row += 1
+            near, far = (row, row + 1) if now - time[row] <= time[row + 1] - now + 1e-6 else (row + 1, row)
+            nearest[step], other[step] = near, far
+            if abs(now - time[near]) * RATE > _ON_FRAME:
+                weight[step] = (now - time[near]) / (time[far] - time[near])
+    return frame, nearest, other, weight
+
+
+def _interpolate(
+    tracks: pd.DataFrame, rows: pd.DataFrame, nearest: np.ndarray, other: np.ndarray, weight: np.ndarray
+) -> None:
+    between = np.flatnonzero(weight)
+    near, far = nearest[between], other[between]
+    for name in rows.columns.intersection(["x", "y", "z", "heading", "speed", "gap"]):
+        values = rows[name].to_numpy()
+        change = values[far] - values[near]
+        if name == "heading":
+            change = wrap(change)
+        if name == "gap" and "leader" in rows:
+            leader = codes(rows["leader"])
+            change[leader[far] != leader[near]] = 0
+        column = tracks[name].to_numpy(copy=True)
+        column[between] += weight[between] * np.where(np.isfinite(change), change, 0)
+        tracks[name] = column
+
+
+def _piece_names(firsts: pd.DataFrame) -> pd.Categorical:
+    """`12`, `12~2`, ... for the pieces of vehicle 12."""
+    ids, number = firsts["track"].cat.categories, firsts.groupby(["scene", "track"]).cumcount().to_numpy()
+    unique, found = np.unique(np.column_stack([codes(firsts["track"]), number]), axis=0, return_inverse=True)
+    names = [ids[code] + (f"~{piece + 1}" if piece else "") for code, piece in unique]
+    return pd.Categorical.from_codes(found, pd.Index(names, dtype="str"))
