@@ -1,0 +1,9 @@
+source:
+  format: demo
+  simulated: true
+  credit: Simulated with Eclipse SUMO
+tracks:
+  smoothing_s: 0  # simulated positions carry no measurement noise
+extraction:
+  rules: wen
+  max_duration_s: 30
