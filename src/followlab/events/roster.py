@@ -1,0 +1,38 @@
+"""The roster: one row per selected event, with its driver, split and features."""
+
+import pandas as pd
+
+from followlab.core.errors import Unsupported
+from followlab.events.schema import select_pairs
+from followlab.events.splits import assign_splits, name_drivers
+from followlab.events.style_features import measure_features
+
+
+def make_roster(events: pd.DataFrame, pairs: str = "human", split_seed: int = 0) -> pd.DataFrame:
+    """The events of one kind of pair, and the source's `extra` events whatever their kind."""
+    firsts = events.drop_duplicates("event")
+    # Drivers are named before selecting, so that every choice of `pairs` sees the same splits.
+    firsts = firsts.assign(
+        driver=name_drivers(firsts), split=firsts.get("split"), own_style=firsts.get("style")
+    )
+    selected = select_pairs(firsts, pairs).query("split != 'extra'")
+    if selected.empty:
+        raise Unsupported(f"All events of pairs={pairs} are marked `extra`, so none is left to test on.")
+    roster = pd.concat(
+        [selected.assign(split=assign_splits(selected, split_seed)), firsts.query("split == 'extra'")]
+    )
+    roster = roster[["event", "scene", "follower", "driver", "split", "own_style"]].astype("str")
+    measures = measure_features(events).assign(duration_s=events.groupby("event")["time"].max())
+    return roster.join(measures, on="event").sort_values("event", ignore_index=True)
+
+
+def events_of(events: pd.DataFrame, roster: pd.DataFrame, style: pd.Series) -> pd.DataFrame:
+    """The steps of the roster's events, with their `driver`, `split` and `style`."""
+    labels = roster.assign(style=style).set_index("event")[["driver", "split", "style"]].astype("category")
+    steps = events[events["event"].isin(labels.index)].reset_index(drop=True)
+    # Unused categories would carry the names of test events into the training file.
+    steps = steps.assign(
+        **{n: steps[n].cat.remove_unused_categories() for n in steps.select_dtypes("category")}
+    )
+    names = steps["event"].astype("category").array
+    return steps.assign(**labels.loc[names.categories].iloc[names.codes].reset_index(drop=True))

@@ -1,0 +1,39 @@
+"""Events to training and test events with styles. Nothing of a test event reaches `fit_styles`."""
+
+from kedro.pipeline import Node, Pipeline
+
+from followlab.pipelines.clustering.nodes import describe_styles, fit_styles, label_events, split_events
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline(
+        [
+            Node(
+                split_events,
+                ["events", "params:pairs", "params:split_seed", "params:source"],
+                ["training_roster", "test_roster", "split_summary"],
+                name="split_events",
+            ),
+            Node(
+                fit_styles,
+                ["training_roster", "params:styles", "params:split_seed"],
+                "style_model",
+                name="fit_styles",
+            ),
+            *(
+                Node(
+                    label_events,
+                    ["events", f"{part}_roster", "style_model"],
+                    f"{part}_events",
+                    name=f"label_{part}_events",
+                )
+                for part in ("training", "test")
+            ),
+            Node(
+                describe_styles,
+                ["training_roster", "test_roster", "style_model", "params:pairs", "params:source"],
+                ["style_table", "style_summary", "style_points"],
+                name="describe_styles",
+            ),
+        ]
+    )
