@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from followlab.core.errors import InputError
 from followlab.sources import table_file
-from followlab.sources.cells import keywords, labels, numbers, times, whole_numbers
+from followlab.sources.cells import keywords, labels, numbers, seconds, whole_numbers
 from followlab.sources.table_file import TableFile, open_table, read_table, titles
 
 COLUMNS = {"id": ("Vehicle_ID", whole_numbers), "x": ("Local_X", numbers), "lane": ("Lane", labels)}
@@ -143,7 +143,7 @@ def test_keywords_match_in_any_case_and_strangers_are_refused(tmp_path):
 
 
 def test_dates_become_seconds(tmp_path):
-    columns = {"id": ("id", numbers), "time": ("t", times)}
+    columns = {"id": ("id", numbers), "time": ("t", seconds(1))}
     text = "id,t\n1,1970-01-02 00:00:00.1\n2,1970-01-02T01:00:01+01:00\n"
     assert read_table(save(tmp_path, text), columns)["time"].tolist() == [86400.1, 86401]
     with pytest.raises(InputError, match="line 4, column t: '02/01/1970' is not a date"):

@@ -76,16 +76,19 @@ def whole_numbers(cells: pa.Array, mark: str | None) -> pa.Array:
     return values
 
 
-def times(cells: pa.Array, mark: str | None) -> pa.Array:
-    """As `numbers`, but dates in ISO 8601 become seconds since 1970."""
-    text = pa.types.is_timestamp(cells.type) or is_text(cells)
-    if not (text and re.match(r"\s*\d{4}-\d\d-\d\d", str(next(iter(cells.drop_null()), "")))):
-        return numbers(cells, mark)
-    written = _tidy(cells) if is_text(cells) else cells
-    dates = pd.to_datetime(written.to_pandas(), format="ISO8601", utc=True, errors="coerce")
-    if (bad := dates.isna().to_numpy() & np.asarray(written.is_valid())).any():
-        raise BadCell(cells, bad, "is not a date like 2024-05-31T08:00:00.1")
-    return pa.array((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds())
+def seconds(ticks_per_second: float) -> Converter:
+    """A converter for times: numbers of ticks, or dates in ISO 8601, which count from 1970."""
+
+    def convert(cells: pa.Array, mark: str | None) -> pa.Array:
+        if not re.match(r"\s*\d{4}-\d\d-\d\d", str(next(iter(cells.drop_null()), ""))):
+            return pc.divide(numbers(cells, mark), ticks_per_second)
+        written = _tidy(cells) if is_text(cells) else cells
+        dates = pd.to_datetime(written.to_pandas(), format="ISO8601", utc=True, errors="coerce")
+        if (bad := dates.isna().to_numpy() & np.asarray(written.is_valid())).any():
+            raise BadCell(cells, bad, "is not a date like 2024-05-31T08:00:00.1")
+        return pa.array((dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds())
+
+    return convert
 
 
 def labels(cells: pa.Array, mark: str | None) -> pa.DictionaryArray:

@@ -18,6 +18,7 @@ from followlab.tracks.schema import Recording, constant
 
 FOOT = 0.3048  # m
 MS_PER_FRAME = 1000 // RATE
+SHORTEST_CARS_FT = 7.0
 MAX_PERIODS = 20  # per site; NGSIM has three at most
 
 _FIRST = (
@@ -54,6 +55,7 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
         batches = sites.pop(site)
         for period, rows in _periods(pa.Table.from_batches(batches), table):
             name = "/".join(part for part in (unit.name, site, period) if part)
+            _check_feet(rows, table)
             yield _recording(name, site, rows)
 
 
@@ -100,6 +102,15 @@ def _check_one_period(rows: pd.DataFrame, table: TableFile) -> None:
             f"{table.path}: vehicle {track:.0f} is in two places at frame {frame:.0f}, so the file holds "
             f"several periods, but Global_Time does not rise by {MS_PER_FRAME} a frame and cannot tell them "
             "apart. A spreadsheet may have rounded it; use the file as it was downloaded."
+        )
+
+
+def _check_feet(rows: pd.DataFrame, table: TableFile) -> None:
+    length = rows["length"][rows["kind"] == "car"].median()
+    if 0 < length < SHORTEST_CARS_FT:
+        raise InputError(
+            f"{table.path}: the median car has a v_Length of {length:.1f}, but NGSIM is in feet. "
+            "Read a copy that was converted to metres with the `table` source; see docs/data.md."
         )
 
 

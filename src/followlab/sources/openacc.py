@@ -10,6 +10,7 @@ import pandas as pd
 from followlab.core.errors import InputError
 from followlab.core.units import RATE
 from followlab.sources.cells import keywords, numbers
+from followlab.sources.platoon_speeds import speeds_along_line
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, TableFile, open_table
@@ -41,7 +42,8 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
         dropped.update({"driving mode not recorded": int(unmarked.sum())})
         parts.append(rows[~(jumps | unmarked)])
     rows = pd.concat(parts, ignore_index=True)
-    yield Recording(unit.name, rows.assign(scene=constant(unit.name, len(rows))), dict(+dropped))
+    rows = rows.assign(scene=constant(unit.name, len(rows)), speed=speeds_along_line(rows))
+    yield Recording(unit.name, rows, dict(+dropped))
 
 
 def _vehicle_numbers(table: TableFile) -> list[int]:

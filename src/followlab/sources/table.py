@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import InputError
-from followlab.sources.cells import Converter, keywords, labels, numbers, times
+from followlab.sources.cells import Converter, keywords, labels, numbers, seconds
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, open_table, titles
@@ -52,7 +52,7 @@ def _columns(settings: TableSettings) -> Columns:
         **dict.fromkeys((*DISTANCES, *SPEEDS, "frame"), numbers),
         **dict.fromkeys(("kind", "leader_kind"), kinds),
         **dict.fromkeys(("automated", "leader_automated"), marks),
-        "time": times,
+        "time": seconds(TICKS_PER_SECOND[settings.time_unit]),
         "split": keywords({split: split for split in SPLITS}),
         "style": keywords({style: style for style in STYLES}),
     }
@@ -74,10 +74,11 @@ def _in_si_units(rows: pd.DataFrame, settings: TableSettings) -> pd.DataFrame:
     factors = dict.fromkeys(DISTANCES, METRES[settings.length_unit]) | dict.fromkeys(SPEEDS, speed_unit)
     for name in rows.columns.intersection(list(factors)):
         rows[name] = rows[name] * factors[name]
+    if (usual := settings.vehicle_length) is not None:
+        for name in ("length", "leader_length") if settings.layout == "pairs" else ("length",):
+            rows[name] = rows[name].fillna(usual) if name in rows else usual
     if "frame" in rows:
         rows["time"] = rows.pop("frame") / settings.rate
-    else:
-        rows["time"] = rows["time"] / TICKS_PER_SECOND[settings.time_unit]
     return rows
 
 
@@ -92,10 +93,6 @@ def _scenes(file_name: str, parts: list[pd.Series], rows: int) -> pd.Categorical
 
 
 def _to_tracks(rows: pd.DataFrame, settings: TableSettings) -> pd.DataFrame:
-    if settings.vehicle_length is not None:
-        rows["length"] = (
-            rows["length"].fillna(settings.vehicle_length) if "length" in rows else settings.vehicle_length
-        )
     if "y" not in rows:
         return _on_a_straight_road(rows)
     if settings.y_axis == "down":

@@ -19,11 +19,6 @@ def to_pairs(rows: pd.DataFrame, settings: TableSettings, path: Path) -> pd.Data
     keys = [name for name in ("scene", "follower", "leader") if name in rows]
     rows = rows.sort_values([*keys, "time"], kind="stable", ignore_index=True)
     pair = rows.groupby(keys, observed=True, dropna=False).ngroup()
-    for name in ("length", "leader_length"):
-        if settings.vehicle_length is not None:
-            rows[name] = (
-                rows[name].fillna(settings.vehicle_length) if name in rows else settings.vehicle_length
-            )
     rows["gap"] = _gap(rows, pair, settings)
     for speed, x in (("speed", "x"), ("leader_speed", "leader_x")):
         if speed not in rows:

@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, PositiveFloat, model_validator
+from pydantic import ConfigDict, Field, PositiveFloat, StrictBool, model_validator
 
 from followlab.core.settings import Settings
 
@@ -61,8 +61,8 @@ class TableSettings(Settings):
     vehicle_length: PositiveFloat | None = None  # m, where no column gives it
     y_axis: Literal["up", "down"] = "up"
     kinds: dict[str, Kind] = Field(default_factory=dict)
-    automated_values: list[bool | str] = [True, "1", "av", "acc"]
-    human_values: list[bool | str] = [False, "0", "hv", "human"]
+    automated_values: list[StrictBool | str] = [True, "1", "av", "acc"]
+    human_values: list[StrictBool | str] = [False, "0", "hv", "human"]
     decimal: Literal[".", ","] | None = None  # needed only where the file leaves it open
 
     @model_validator(mode="after")
@@ -75,6 +75,8 @@ class TableSettings(Settings):
             raise ValueError("name exactly one of columns.time and columns.frame")
         if "frame" in given and self.rate is None:
             raise ValueError("columns.frame needs rate, in frames per second")
+        if both := set(self.automated_values) & set(self.human_values):
+            raise ValueError(f"{both.pop()} is in both automated_values and human_values; set both lists")
         if self.layout == "tracks":
             self._check_tracks(given)
         else:

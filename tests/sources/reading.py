@@ -1,0 +1,41 @@
+"""From raw files to tracks and events, as each source's own parameters have it."""
+
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from followlab.core.imports import resolve
+from followlab.events.extraction import extract_events
+from followlab.events.settings import ExtractionSettings
+from followlab.sources.ingest import read_tracks
+from followlab.sources.reader import find_units
+from followlab.sources.settings import SourceSettings
+from followlab.tracks.settings import TrackSettings
+
+
+def parameters(env, table=None):
+    found = yaml.safe_load((Path(__file__).parents[2] / "conf" / env / "parameters.yml").read_text("utf-8"))
+    if table is not None:
+        found["source"]["table"] = table
+    return found
+
+
+def recordings(env, raw, table=None):
+    source = SourceSettings(**parameters(env, table)["source"])
+    reader = resolve(source.reader)
+    return [recording for unit in find_units(raw, reader) for recording in reader.read(unit, source)]
+
+
+def rows(env, raw, table=None):
+    return pd.concat([recording.rows for recording in recordings(env, raw, table)], ignore_index=True)
+
+
+def tracks(env, raw, table=None):
+    found = parameters(env, table)
+    return read_tracks(raw, SourceSettings(**found["source"]), TrackSettings(**found.get("tracks", {})))[0]
+
+
+def events(env, raw, table=None):
+    rules = ExtractionSettings(**parameters(env, table).get("extraction", {}))
+    return extract_events(tracks(env, raw, table), rules)[0]
