@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from followlab.simulation.batch import History
 
 
-class Driver(nn.Module):
-    """Chooses accelerations for a batch of followers.
+class Model(nn.Module):
+    """A module that can be saved.
 
     A subclass hands its constructor's arguments to `super().__init__` by name. They are saved, as JSON,
     beside its tensors, and that is all that loading needs.
@@ -18,6 +18,10 @@ class Driver(nn.Module):
     def __init__(self, **arguments: Any) -> None:
         super().__init__()
         self.arguments = arguments
+
+
+class Driver(Model):
+    """Chooses accelerations for a batch of followers."""
 
     def begin(self, history: History) -> Tensor:
         """The (vehicle, size) memory with which to start driving, after watching `history`."""

@@ -10,14 +10,25 @@ from followlab.simulation.kinematics import SMALLEST_GAP, clip
 PARAMETERS = ("acceleration", "deceleration", "desired_speed", "standstill_gap", "headway")
 
 
-def idm_law(gap: Any, speed: Any, leader_speed: Any, parameters: Any) -> Any:
-    """Eqs. 4-5 of Wen et al., with exponent 4; `parameters` in the order of PARAMETERS."""
+def coefficients(*parameters: Any) -> tuple[Any, ...]:
+    """PARAMETERS with the root and the divisions done, so that no step repeats them."""
     acceleration, deceleration, desired_speed, standstill_gap, headway = parameters
-    braking = 0.5 / (acceleration * deceleration) ** 0.5
+    return (
+        acceleration,
+        0.5 / (acceleration * deceleration) ** 0.5,
+        1 / desired_speed,
+        standstill_gap,
+        headway,
+    )
+
+
+def idm_law(gap: Any, speed: Any, leader_speed: Any, law_coefficients: Any) -> Any:
+    """Eqs. 4-5 of Wen et al., with exponent 4."""
+    acceleration, braking, pace, standstill_gap, headway = law_coefficients
     desired_gap = standstill_gap + clip(speed * (headway + (speed - leader_speed) * braking), 0.0, 1e9)
     crowding = desired_gap / clip(gap, SMALLEST_GAP, 1e9)
-    haste = speed * (1 / desired_speed)
-    return acceleration * (1 - (haste * haste) * (haste * haste) - crowding * crowding)
+    haste = (speed * pace) * (speed * pace)
+    return acceleration - acceleration * (haste * haste + crowding * crowding)
 
 
 class IDM(Driver):
@@ -29,8 +40,9 @@ class IDM(Driver):
         standstill_gap: float,
         headway: float,
     ) -> None:
-        self.constants = (acceleration, deceleration, desired_speed, standstill_gap, headway)
-        super().__init__(**dict(zip(PARAMETERS, self.constants, strict=True)))
+        parameters = (acceleration, deceleration, desired_speed, standstill_gap, headway)
+        super().__init__(**dict(zip(PARAMETERS, parameters, strict=True)))
+        self.coefficients = coefficients(*parameters)
 
     def accelerate(self, gap: Tensor, speed: Tensor, leader_speed: Tensor) -> Tensor:
-        return idm_law(gap, speed, leader_speed, self.constants)
+        return idm_law(gap, speed, leader_speed, self.coefficients)

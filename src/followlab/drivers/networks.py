@@ -52,3 +52,14 @@ class MLP(nn.Module):
         values = silu(linear(values, first.weight, first.bias))
         values = silu(linear(values, second.weight, second.bias))
         return linear(values, last.weight, last.bias).squeeze(-1)
+
+
+class ActionValue(nn.Module):
+    """A number for a scaled state and an acceleration."""
+
+    def __init__(self, width: int, inputs: int = FEATURES) -> None:
+        super().__init__()
+        self.network = MLP(inputs + 1, width)
+
+    def forward(self, state: Tensor, action: Tensor) -> Tensor:
+        return self.network.forward(torch.cat([state, action.unsqueeze(-1)], dim=-1))

@@ -72,11 +72,12 @@ class SquashedPolicy(Policy):
     def explore(self, observation: Tensor) -> Tensor:
         return self.sample(observation)[0]
 
-    def sample(self, observation: Tensor) -> tuple[Tensor, Tensor]:
-        """A reparameterised action and its log-density."""
+    def sample(self, observation: Tensor, noise: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """An action, made from standard normal `noise`, and its log-density."""
         centre, log_spread = self.network.forward(observation).unbind(-1)
         log_spread = (log_spread + self.log_noise).clamp(-5, 1)
-        noise = torch.randn_like(centre)
+        if noise is None:
+            noise = torch.randn_like(centre)
         unsquashed = COASTING + centre.addcmul(noise, log_spread.exp()) / SLOPE
         # log(1 - tanh²), in a form that does not underflow
         log_slope = 2 * (math.log(2) - unsquashed - softplus(-2 * unsquashed)) + math.log(HALF_RANGE / SLOPE)

@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_
 from followlab.core.settings import Settings
 
 Discount = Annotated[float, Field(gt=0, lt=1)]
+ImportPath = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
 Seconds = Annotated[float, Field(ge=0.1, le=600)]
 
 
@@ -94,7 +95,7 @@ class PPOSettings(ActorCriticSettings):
 
 
 class GRPORewardSettings(RewardSettings):
-    pareto: NonNegativeFloat = 0.1  # acts only with `surface_from=`
+    pareto: NonNegativeFloat = 3.0  # acts only with `surface_from=`
 
 
 class GRPOSettings(ClippedSettings):
@@ -102,7 +103,7 @@ class GRPOSettings(ClippedSettings):
     windows: PositiveInt = 96
     group_size: Annotated[int, Field(ge=2)] = 4
     kl_weight: NonNegativeFloat = 0.01
-    pareto_sweep: list[NonNegativeFloat] = []
+    pareto_sweep: Annotated[list[NonNegativeFloat], Field(min_length=1)] = [0, 1, 3, 10, 30]
 
 
 class AdversarialSettings(ActorCriticSettings):
@@ -146,7 +147,9 @@ class AdaptiveSettings(NeuralSettings):
     extra_events: bool = True
     pool_styles: bool = True
     members: PositiveInt = 4
-    rounds: PositiveInt = 200
+    windows: PositiveInt = 96  # for each member
+    checks: PositiveInt = 5
+    rounds: PositiveInt = 120
     learning_rate: PositiveFloat = 1e-2
     weight_decay: NonNegativeFloat = 0.1
     hold_s: Seconds = 0.5
@@ -157,8 +160,8 @@ class AdaptiveSettings(NeuralSettings):
 class CustomModel(Settings):
     """A user's own model: a `driver` that needs no training, or a `learner` that makes one."""
 
-    driver: str | None = None
-    learner: str | None = None
+    driver: ImportPath | None = None
+    learner: ImportPath | None = None
     settings: dict[str, Any] = {}
 
     @model_validator(mode="after")

@@ -21,7 +21,7 @@ SUMS = sorted({name for pair in RATIOS.values() for name in pair})
 
 
 def event_sums(driven: pd.DataFrame) -> pd.DataFrame:
-    """One row per event of a table from `drive`: the sums, its least TTC while closing, and whether it crashed."""
+    """Per event of a table from `drive`: the sums, the least TTC while closing, and whether it crashed."""
     gap, speed, leader_speed, recorded_gap, recorded_speed = (
         driven[["gap", "speed", "leader_speed", "recorded_gap", "recorded_speed"]].to_numpy(np.float64).T
     )
@@ -44,7 +44,7 @@ def event_sums(driven: pd.DataFrame) -> pd.DataFrame:
     return sums.rename_axis("event").reset_index()
 
 
-def ratios(totals: "pd.DataFrame | pd.Series") -> dict:
+def ratios(totals: "pd.DataFrame | pd.Series | dict") -> dict:
     """The metrics of RATIOS from summed SUMS."""
     return {
         name: (totals[top] / totals[bottom]) ** (0.5 if name.startswith("rmspe") else 1)
@@ -63,9 +63,17 @@ def score(driven: pd.DataFrame) -> dict[str, float]:
     return summarise(event_sums(driven))
 
 
-def as_recorded(driven: pd.DataFrame) -> pd.DataFrame:
-    """The same steps with the recorded follower in the model's place, for its jerk and TTC."""
-    return driven.assign(gap=driven["recorded_gap"], speed=driven["recorded_speed"])
+def score_events(driven: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    """Each event's sums, metrics and driver, and the recorded follower's jerk and TTC on the same steps."""
+    sums = event_sums(driven)
+    recorded = event_sums(driven.assign(gap=driven["recorded_gap"], speed=driven["recorded_speed"]))
+    driver_of = events.drop_duplicates("event").set_index("event")["driver"].astype(str)
+    return sums.assign(
+        **ratios(sums),
+        driver=driver_of[sums["event"]].to_numpy(),
+        recorded_jerk_sum=recorded["jerk_sum"],
+        recorded_ttc=recorded["ttc"],
+    )
 
 
 class _Replay:

@@ -36,6 +36,7 @@ class Windows:
     leader_speed: Tensor
     leader_travel: Tensor  # from each row to the next, so one row shorter
     recorded: Tensor  # False where a window is padded past its event's end
+    event: np.ndarray  # each window's position in its EventSet
 
     @property
     def dt(self) -> float:
@@ -81,15 +82,23 @@ class EventSet:
         """Evenly spaced events, so that a cost stops growing with the data."""
         return self.select(np.linspace(0, len(self) - 1, min(count, len(self))).round().astype(int))
 
-    def rows(self, trim: int = 0) -> np.ndarray:
-        """The row numbers of all steps, less each event's last `trim`."""
-        counts = (self.length - trim).clip(0)
-        return np.arange(counts.sum()) + np.repeat(self.first - (counts.cumsum() - counts), counts)
+    def rows(self) -> np.ndarray:
+        """The row numbers of all steps."""
+        event, offset = self.steps()
+        return self.first[event] + offset
 
-    def whole(self, warmup: int = 0, hold: int = 1, device: str = "cpu") -> Windows:
-        """Every event, from the end of its `warmup` steps to its own end."""
-        steps = (int(self.length.max()) - 1 - warmup) // hold
-        return self.windows(self.first + warmup, self.first + self.length - 1, steps, warmup, hold, device)
+    def steps(self, trim: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """The event and the offset in it of every step, less each event's last `trim`."""
+        counts = (self.length - trim).clip(0)
+        event = np.arange(len(self)).repeat(counts)
+        return event, np.arange(len(event)) - (counts.cumsum() - counts)[event]
+
+    def whole(
+        self, warmup: int = 0, *, hold: int = 1, copies: int = 1, longest: int = 10**9, device: str = "cpu"
+    ) -> Windows:
+        """Every event, `copies` times in a row, from the end of its warm-up, for at most `longest` steps."""
+        event = np.arange(len(self)).repeat(copies)
+        return self.windows(event, np.zeros_like(event), longest, warmup, hold, device)
 
     def sample(
         self,
@@ -97,26 +106,29 @@ class EventSet:
         count: int,
         seconds: float,
         *,
-        hold: int = 1,
         warmup: int = 0,
+        hold: int = 1,
         copies: int = 1,
         anywhere: bool = True,
         device: str = "cpu",
     ) -> Windows:
-        """Random windows of at most `seconds`, each repeated `copies` times in a row."""
-        first, length = self.first, self.length
+        """Random windows of at most `seconds`, each `copies` times in a row."""
+        length = self.length
         event = rng.choice(len(length), count, p=length / length.sum())
         room = length[event] - 1 - warmup
         # A window may run past its event's end, or short events would always start at the same place.
         latest = room - np.minimum(steps_in(seconds), room * 2 // 3).clip(hold)
-        start = first[event] + warmup + anywhere * rng.integers(0, latest.clip(0) + 1)
-        last = (first + length - 1)[event]
-        steps = max(1, min(steps_in(seconds), int(length.max()) - 1 - warmup) // hold)
-        return self.windows(start.repeat(copies), last.repeat(copies), steps, warmup, hold, device)
+        offset = anywhere * rng.integers(0, latest.clip(0) + 1)
+        return self.windows(
+            event.repeat(copies), offset.repeat(copies), steps_in(seconds), warmup, hold, device
+        )
 
     def windows(
-        self, start: np.ndarray, last: np.ndarray, steps: int, warmup: int, hold: int, device: str
+        self, event: np.ndarray, offset: np.ndarray, longest: int, warmup: int, hold: int, device: str
     ) -> Windows:
+        """Windows whose warm-up begins `offset` steps into each `event`, with a row every `hold` steps."""
+        start, last = self.first[event] + offset + warmup, (self.first + self.length - 1)[event]
+        steps = max(1, min(longest, (last - start).max()) // hold)
         wanted = start + hold * np.arange(steps + 1)[:, None]
         rows = np.minimum(wanted, last)
         past = start + np.arange(-warmup, 1)[:, None]
@@ -135,4 +147,5 @@ class EventSet:
             leader_speed,
             torch.as_tensor(travel, dtype=torch.float32, device=device),
             torch.as_tensor(recorded, device=device),
+            event,
         )

@@ -1,0 +1,72 @@
+"{model}.drivers":
+  type: followlab.storage.datasets.Folder
+  filepath: 06_models/{model}/drivers
+
+"{model}.borrowed_drivers":
+  type: followlab.storage.datasets.Folder
+  filepath: 06_models/{model}/drivers
+  borrow: drivers_from
+
+borrowed_surface:
+  type: followlab.storage.datasets.Bytes
+  filepath: 06_models/pareto/analysis.safetensors
+  borrow: surface_from
+
+"{model}.rewards":
+  type: followlab.storage.datasets.Folder
+  filepath: 06_models/{model}/rewards
+
+"{model}.training":
+  type: followlab.storage.datasets.Table
+  filepath: 06_models/{model}/training.csv
+
+"{model}.curves":
+  type: followlab.storage.datasets.Table
+  filepath: 06_models/{model}/curves.csv
+
+"{model}.event_fits":
+  type: followlab.storage.datasets.Table
+  filepath: 06_models/{model}/event_fits.csv
+
+"{model}.rollouts":
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/{model}/rollouts.parquet
+
+"{model}.event_scores":
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/{model}/event_scores.parquet
+
+"{model}.scores":
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/{model}/scores.csv
+  show: Test scores, with 95% intervals
+  columns: [model, group, warmup_s, events, rmspe_gap, rmspe_speed, mse_gap, jerk, ttc, crashes]
+
+"{model}.fold_scores":
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/{model}/fold_scores.parquet
+
+"{model}.cross_validation":
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/{model}/cross_validation.csv
+  show: Cross-validation on non-test events, with 95% intervals
+  columns: [model, group, setting, events, rmspe_gap, mse_gap, jerk, crashes]
+
+"{model}.reward_maps":
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/{model}/reward_maps.parquet
+
+adaptive.bands:
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/adaptive/bands.parquet
+
+adaptive.band_coverage:
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/adaptive/band_coverage.csv
+  show: Share of test gaps within the 90% bands
+
+grpo.trade_off:
+  type: followlab.storage.datasets.Table
+  filepath: 07_model_output/grpo/trade_off.csv
+  show: Validation scores at each weight of the Pareto term
+  columns: [weight, mse_gap, jerk, ttc, crashes, safety, efficiency, interaction, headroom]

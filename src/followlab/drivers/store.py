@@ -1,0 +1,66 @@
+"""Drivers and rewards as safetensors files: their tensors, with their class and arguments as JSON."""
+
+import importlib
+import json
+import sys
+from pathlib import Path
+
+import safetensors.torch
+from safetensors import SafetensorError
+
+from followlab.core.errors import InputError
+from followlab.core.formats import check_format
+from followlab.drivers.base import Driver, Model
+
+FORMAT = 1
+
+
+def to_bytes(model: Model, /, **facts: object) -> bytes:
+    """`facts`, such as the data that it learned from, travel with the model."""
+    kind = type(model)
+    description = {
+        "format": FORMAT,
+        "class": f"{kind.__module__}:{kind.__qualname__}",
+        "arguments": model.arguments,
+    }
+    tensors = {name: tensor.cpu().contiguous() for name, tensor in model.state_dict().items()}
+    # One key only: safetensors writes several in a random order, and equal models must give equal bytes.
+    return safetensors.torch.save(tensors, {"followlab": json.dumps(description | facts)})
+
+
+def describe(data: bytes) -> dict:
+    """The class, arguments and facts of a saved model."""
+    try:
+        header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+        description = json.loads(header["__metadata__"]["followlab"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError("This is not a followlab model file, or it is cut short.") from error
+    check_format(description["format"], FORMAT, "The saved model")
+    return description
+
+
+def load_model(saved: "bytes | str | Path") -> Model:
+    data = saved if isinstance(saved, bytes) else Path(saved).read_bytes()
+    description = describe(data)
+    module, _, name = description["class"].partition(":")
+    # A file from someone else must not be able to run code by naming a module.
+    if module.startswith(("followlab.drivers.", "followlab.learning.")):
+        importlib.import_module(module)
+    kind = getattr(sys.modules.get(module), name, None)
+    if not (isinstance(kind, type) and issubclass(kind, Model)):
+        raise InputError(
+            f"The saved model is a {name}; import {module}, which must define it, before loading."
+        )
+    model = kind(**description["arguments"])
+    try:
+        model.load_state_dict(safetensors.torch.load(data))
+    except SafetensorError as error:
+        raise InputError(f"The saved model is damaged: {error}") from error
+    return model.eval().requires_grad_(False)
+
+
+def load_driver(saved: "bytes | str | Path") -> Driver:
+    model = load_model(saved)
+    if not isinstance(model, Driver):
+        raise InputError(f"This file holds a {type(model).__name__}, not a driver.")
+    return model

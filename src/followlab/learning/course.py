@@ -1,0 +1,137 @@
+"""The loop around every neural learner: rounds, the learning curve, the checkpoint, and divergence."""
+
+import copy
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor, nn
+
+from followlab.core.errors import InputError
+from followlab.drivers.base import Driver, Model
+from followlab.drivers.networks import Scaler, features
+from followlab.learning.settings import NeuralSettings
+from followlab.learning.task import Task, Trained
+from followlab.simulation.batch import EventSet, Windows
+from followlab.simulation.rollout import rollout
+
+CHECKED_EVENTS = 512
+CHECKED_STEPS = 600
+SCALER_ROWS = 200_000
+FINAL_RATE = 0.1  # of each learning rate, reached at the last round
+AVERAGED_SHARE = 0.08  # of all rounds, the memory of the averaged driver
+RELAPSE = 4.0  # a last error this many times the least is reported as divergence
+
+
+def fit_scaler(scaler: Scaler, events: EventSet) -> None:
+    rows = events.rows()
+    scaler.fit(features(*torch.as_tensor(events.states[:, rows[:: 1 + len(rows) // SCALER_ROWS]])))
+
+
+def blend(average: nn.Module, current: nn.Module, share: float) -> None:
+    """Move `average`'s weights that share of the way to `current`'s."""
+    with torch.no_grad():
+        torch._foreach_lerp_(list(average.parameters()), list(current.parameters()), share)
+
+
+class Optimiser:
+    """Adam on one module, with its gradient's norm limited."""
+
+    def __init__(self, module: nn.Module, rate: float, weight_decay: float = 0.0) -> None:
+        self.weights = list(module.parameters())
+        self.rate = rate
+        self.adam = torch.optim.AdamW(self.weights, rate, (0.9, 0.99), weight_decay=weight_decay, fused=True)
+
+    def descend(self, loss: Tensor, largest_norm: float | None = None) -> None:
+        gradients = torch.autograd.grad(loss, self.weights, materialize_grads=True)
+        for weight, gradient in zip(self.weights, gradients, strict=True):
+            weight.grad = gradient.contiguous()
+        if largest_norm:
+            nn.utils.clip_grad_norm_(self.weights, largest_norm, foreach=True)
+        self.adam.step()
+
+
+class Course:
+    """Keeps a running average of the driver, and of those averages the one that drives best.
+
+    Best is fewest crashes, then least gap error, in closed loop on the training and validation events.
+    """
+
+    def __init__(self, task: Task, settings: NeuralSettings, driver: Driver) -> None:
+        self.task, self.settings, self.driver = task, settings, driver.to(task.device)
+        self.rng = np.random.default_rng(task.seed)
+        self.train = task.train
+        self.optimisers: list[Optimiser] = []
+        self.curve: list[dict[str, float]] = []
+        self.kept: list[tuple[Driver, Model | None]] = []
+        self.notes: list[str] = []
+        self.reward: Model | None = None  # saved as it stood at the checkpoint
+
+    def optimiser(self, module: nn.Module, rate: float, weight_decay: float = 0.0) -> Optimiser:
+        self.optimisers.append(Optimiser(module.to(self.task.device), rate, weight_decay))
+        return self.optimisers[-1]
+
+    def sample(self, **options: Any) -> Windows:
+        settings = self.settings
+        return self.train.sample(
+            self.rng, settings.windows, settings.window_s, device=self.task.device, **options
+        )
+
+    def rounds(self) -> Iterator[int]:
+        """Yields once per round; the caller trains the driver in between."""
+        total = self.settings.rounds
+        checks = set(np.linspace(0, total, self.settings.checks + 1)[1:].round().astype(int).clip(1))
+        average = copy.deepcopy(self.driver)
+        for done in range(1, total + 1):
+            for optimiser in self.optimisers:
+                optimiser.adam.param_groups[0]["lr"] = optimiser.rate * (1 - (1 - FINAL_RATE) * done / total)
+            yield done
+            blend(average, self.driver, 1 / (1 + AVERAGED_SHARE * done))
+            if self.task.on_round:
+                self.task.on_round(average, done / total)
+            if done in checks and not self._check(average, done):
+                self.notes.append(f"diverged by round {done} of {total}")
+                return
+
+    def _check(self, driver: Driver, done: int) -> bool:
+        events = self.task.split("train", "validation").at_most(CHECKED_EVENTS)
+        windows = events.whole(self.task.warmup, device=self.task.device, longest=CHECKED_STEPS)
+        with torch.inference_mode():
+            gap = rollout(driver, windows).gap
+        error = torch.where(windows.recorded, gap - windows.gap, 0).square().sum(0).cpu().numpy()
+        steps = windows.recorded.sum(0).cpu().numpy()
+        if not math.isfinite(error.sum()):
+            return False
+        split = events.index["split"].to_numpy()
+        self.curve.append(
+            {
+                "round": done,
+                "crashes": int(((gap <= 0) & windows.recorded).any(0).sum()),
+                "mse_gap": error.sum() / steps.sum(),
+                **{
+                    f"{name}_mse_gap": error[split == name].sum() / steps[split == name].sum()
+                    for name in np.unique(split)
+                },
+            }
+        )
+        self.kept.append(copy.deepcopy((driver, self.reward)))
+        return True
+
+    def result(self, choose: bool = True) -> Trained:
+        """The best checkpoint or, if not asked to choose, the last."""
+        if not self.curve:
+            raise InputError("Training diverged before its first checkpoint. Lower the learning rates.")
+        curve = pd.DataFrame(self.curve)
+        best = curve.sort_values(["crashes", "mse_gap"]).index[0] if choose else curve.index[-1]
+        if curve["mse_gap"].iloc[-1] > RELAPSE * curve["mse_gap"].min():
+            self.notes.append(f"diverged late; the driver is that of round {curve['round'][best]}")
+        driver, reward = self.kept[best]
+        return Trained(
+            driver.cpu(),
+            curve.assign(chosen=curve.index == best),
+            reward.cpu() if reward else None,
+            notes=tuple(self.notes),
+        )

@@ -1,0 +1,103 @@
+"""What a policy meets while it explores behind recorded leaders."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from followlab.drivers.networks import FEATURES
+from followlab.drivers.policy import Policy
+from followlab.simulation.batch import EventSet, History, Windows
+from followlab.simulation.rollout import Rollout, rollout
+
+GAP_ERROR_SCALE = 5.0  # m
+TRACKING_INPUTS = FEATURES + 2
+EXPERT_ROWS = 500_000
+
+
+@dataclass(frozen=True)
+class Transitions:
+    state: Tensor
+    action: Tensor
+    next_state: Tensor
+    crashed: Tensor
+    reward: Tensor
+
+    def __len__(self) -> int:
+        return len(self.action)
+
+    def draw(self, count: int) -> "Transitions":
+        rows = torch.randint(len(self), (count,), device=self.action.device)
+        return Transitions(*(column.index_select(0, rows) for column in vars(self).values()))
+
+    @staticmethod
+    def join(parts: "list[Transitions]") -> "Transitions":
+        return Transitions(*map(torch.cat, zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+@dataclass(frozen=True)
+class Experience:
+    """(time, window) tensors. A crash ends an episode; the end of a recording only cuts it short."""
+
+    windows: Windows
+    driven: Rollout
+    observation: Tensor  # one row more than the rest
+    alive: Tensor  # the step is recorded, and no crash came before it
+    crashed: Tensor  # the step ends in a crash
+
+    def tracking_state(self) -> Tensor:
+        return tracking_state(
+            self.observation, self.driven.gap - self.windows.gap, self.driven.speed - self.windows.speed
+        )
+
+    def transitions(self, state: Tensor, reward: Tensor | None = None) -> Transitions:
+        action = self.driven.action
+        columns = (state[:-1], action, state[1:], self.crashed, action * 0 if reward is None else reward)
+        rows = self.alive.flatten().nonzero().squeeze(1)
+        return Transitions(*(column.flatten(0, 1).index_select(0, rows) for column in columns))
+
+    def charge_crashes(self, reward: Tensor, discount: float) -> Tensor:
+        """A crashed driver goes on earning its last reward, or the mean if that is less.
+
+        Otherwise negative rewards would pay it to end the episode.
+        """
+        afterwards = reward.minimum(reward[self.alive].mean()) * (discount / (1 - discount))
+        return torch.where(self.crashed, reward + afterwards, reward)
+
+
+def tracking_state(observation: Tensor, gap_error: Tensor, speed_error: Tensor) -> Tensor:
+    """The observation and the errors against the recording, on which the reward depends. For critics only."""
+    return torch.cat([observation, torch.stack([gap_error / GAP_ERROR_SCALE, speed_error], -1).asinh()], -1)
+
+
+class _Explorer:
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+
+    def begin(self, history: History) -> Tensor:
+        return self.policy.begin(history)
+
+    def forward(
+        self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        return self.policy.explore(self.policy.observe(gap, speed, leader_speed)), memory
+
+
+@torch.no_grad()
+def explore(policy: Policy, windows: Windows) -> Experience:
+    driven = rollout(_Explorer(policy), windows)
+    contact = driven.gap[1:] <= 0
+    alive = windows.recorded[1:] & (contact.cumsum(0) - contact.int() == 0)
+    observation = policy.observe(driven.gap, driven.speed, windows.leader_speed)
+    return Experience(windows, driven, observation, alive, contact & alive)
+
+
+@torch.no_grad()
+def demonstrations(policy: Policy, events: EventSet, hold: int, device: str) -> Transitions:
+    """The humans' transitions over `hold` steps; the action is their mean acceleration."""
+    event, offset = events.steps(trim=hold)
+    stride = 1 + len(event) // EXPERT_ROWS
+    windows = events.windows(event[::stride], offset[::stride], hold, 0, hold, device)
+    state, next_state = policy.observe(windows.gap, windows.speed, windows.leader_speed)
+    action = (windows.speed[1] - windows.speed[0]) / windows.dt
+    return Transitions(state, action, next_state, torch.zeros_like(action, dtype=torch.bool), action * 0)

@@ -1,0 +1,62 @@
+"""Runs training jobs in parallel and gathers what they leave: model files and tables."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+
+from followlab.core.parallel import parallel_map
+from followlab.drivers.store import describe, to_bytes
+from followlab.learning.training import Job, run, task_of
+
+IDENTITY = ["model", "group", "seed"]
+SUFFIX = ".safetensors"
+
+
+@dataclass(frozen=True)
+class Products:
+    drivers: dict[str, bytes]
+    rewards: dict[str, bytes]
+    training: pd.DataFrame  # a row per driver
+    curves: pd.DataFrame
+    event_fits: pd.DataFrame
+
+
+def _produce(job: Job, events: pd.DataFrame, trained_on: str) -> Products:
+    trained = run(job, task_of(job, events))
+    identity = {key: getattr(job, key) for key in IDENTITY}
+    facts = identity | {"trained_on": trained_on, "warmup_s": job.warmup_s, "training_events": trained.events}
+    fitted = {} if trained.driver.state_dict() else trained.driver.arguments
+    training = facts | {
+        "training_s": trained.training_s,
+        "parameters": ", ".join(
+            f"{name} {value:.4g}" for name, value in fitted.items() if isinstance(value, float)
+        ),
+        "notes": "; ".join(trained.notes),
+    }
+    return Products(
+        {job.name + SUFFIX: to_bytes(trained.driver, **facts)},
+        {job.name + SUFFIX: to_bytes(trained.reward, **facts)} if trained.reward else {},
+        pd.DataFrame([training]),
+        trained.curve.assign(**identity),
+        trained.event_fits.assign(**identity),
+    )
+
+
+def produce(jobs: list[Job], events: pd.DataFrame, trained_on: str) -> Products:
+    parts = parallel_map(partial(_produce, events=events, trained_on=trained_on), jobs, "Training")
+    return Products(
+        {name: data for part in parts for name, data in part.drivers.items()},
+        {name: data for part in parts for name, data in part.rewards.items()},
+        pd.concat([part.training for part in parts], ignore_index=True),
+        pd.concat([part.curves for part in parts], ignore_index=True),
+        pd.concat([part.event_fits for part in parts], ignore_index=True),
+    )
+
+
+def borrow(drivers: dict[str, bytes]) -> Products:
+    """Drivers trained elsewhere, with what their files say of them."""
+    keys = [*IDENTITY, "trained_on", "warmup_s", "training_events"]
+    training = pd.DataFrame([describe(data) for data in drivers.values()])[keys]
+    nothing = pd.DataFrame(columns=IDENTITY)
+    return Products(drivers, {}, training.assign(training_s=0.0, parameters="", notes=""), nothing, nothing)

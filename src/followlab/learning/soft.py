@@ -1,0 +1,63 @@
+"""The soft actor-critic core (Haarnoja et al., 2018). SAC and IQ-Learn differ in the critic's loss."""
+
+import copy
+import functools
+from collections import deque
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from followlab.drivers.networks import FEATURES, ActionValue
+from followlab.drivers.policy import SquashedPolicy
+from followlab.learning.course import Course, blend, fit_scaler
+from followlab.learning.experience import Experience, Transitions, explore
+from followlab.learning.settings import SoftSettings
+from followlab.learning.task import Task
+from followlab.simulation.batch import steps_in
+
+# (the batch, an action of the policy in each of its states, that action's log-density) -> loss
+CriticLoss = Callable[[Transitions, Tensor, Tensor], Tensor]
+
+
+def lowest(critics: nn.ModuleList, state: Tensor, action: Tensor) -> Tensor:
+    return functools.reduce(torch.minimum, (critic.forward(state, action) for critic in critics))
+
+
+class SoftActorCritic:
+    """The actor sees the first FEATURES columns of a state; the critics see all of it."""
+
+    def __init__(self, task: Task, settings: SoftSettings, critic_inputs: int, critics: int) -> None:
+        self.settings = settings
+        self.policy = SquashedPolicy(settings.width, settings.noise)
+        fit_scaler(self.policy.scaler, task.train)
+        self.course = Course(task, settings, self.policy)
+        self.critics = nn.ModuleList(
+            ActionValue(settings.critic_width, critic_inputs) for _ in range(critics)
+        )
+        self.policy_optimiser = self.course.optimiser(self.policy, settings.learning_rate)
+        self.critic_optimiser = self.course.optimiser(self.critics, settings.critic_learning_rate)
+        self.targets = copy.deepcopy(self.critics)
+        self.recent: deque[Transitions] = deque(maxlen=settings.replay_rounds)
+
+    def explore(self) -> Experience:
+        return explore(self.policy, self.course.sample(hold=steps_in(self.settings.hold_s)))
+
+    def remember(self, transitions: Transitions) -> Transitions:
+        """The replay buffer, with these transitions added."""
+        self.recent.append(transitions)
+        return Transitions.join(list(self.recent))
+
+    @torch.no_grad()
+    def future(self, batch: Transitions) -> Tensor:
+        """The discounted soft value of each next state, by the target critics; none after a crash."""
+        action, log_density = self.policy.sample(batch.next_state[:, :FEATURES])
+        value = lowest(self.targets, batch.next_state, action) - self.settings.temperature * log_density
+        return torch.where(batch.crashed, 0, self.settings.discount * value)
+
+    def update(self, batch: Transitions, critic_loss: CriticLoss) -> None:
+        action, log_density = self.policy.sample(batch.state[:, :FEATURES])
+        self.critic_optimiser.descend(critic_loss(batch, action.detach(), log_density.detach()))
+        value = lowest(self.critics, batch.state, action) - self.settings.temperature * log_density
+        self.policy_optimiser.descend(-value.mean())
+        blend(self.targets, self.critics, self.settings.target_rate)

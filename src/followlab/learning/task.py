@@ -1,0 +1,44 @@
+"""What a learner is given and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from followlab.drivers.base import Driver, Model
+from followlab.simulation.batch import EventSet
+
+# (gap, speed, leader speed, acceleration, jerk) -> the Pareto reward of each state
+SurfaceReward = Callable[..., np.ndarray]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One driver to learn. Its events are marked `train`, `validation` or `extra`; none is a test event."""
+
+    events: EventSet
+    seed: int = 0
+    warmup: int = 0  # steps
+    device: str = "cpu"
+    surface: SurfaceReward | None = None
+    on_round: Callable[[Driver, float], None] | None = None  # told the driver so far and the share done
+
+    def split(self, *names: str) -> EventSet:
+        return self.events.select(self.events.index["split"].isin(names))
+
+    @property
+    def train(self) -> EventSet:
+        """What a learner that chooses a checkpoint may learn from. One that chooses none takes `events`."""
+        return self.split("train", "extra")
+
+
+@dataclass(frozen=True)
+class Trained:
+    driver: Driver
+    curve: pd.DataFrame = field(default_factory=pd.DataFrame)
+    reward: Model | None = None  # called with gap, speed and leader speed
+    event_fits: pd.DataFrame = field(default_factory=pd.DataFrame)
+    notes: tuple[str, ...] = ()
+    events: int = 0
+    training_s: float = 0.0

@@ -1,0 +1,98 @@
+"""From a table of non-test events to trained drivers: groups, seeds, and one job for each."""
+
+import threading
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+import torch
+
+from followlab.core.errors import InputError, Unsupported
+from followlab.core.imports import resolve
+from followlab.core.progress import progress
+from followlab.drivers.base import Driver
+from followlab.events.groups import ALL, of_group
+from followlab.learning.registry import ALGORITHMS
+from followlab.learning.settings import CustomModel, LearnerSettings
+from followlab.learning.task import SurfaceReward, Task, Trained
+from followlab.simulation.batch import EventSet, steps_in
+from followlab.simulation.rollout import drivable
+
+_seeding = threading.Lock()  # torch has one global generator, so jobs in one process take turns
+
+
+@dataclass(frozen=True)
+class Job:
+    """One driver to train. It is small enough to send to a worker with its events."""
+
+    model: str
+    settings: LearnerSettings | CustomModel
+    group: str = ALL
+    seed: int = 0
+    warmup_s: float = 0.0
+    device: str = "cpu"
+    surface: SurfaceReward | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.model}-{self.group}-seed{self.seed}"
+
+
+def task_of(job: Job, events: pd.DataFrame) -> Task:
+    """The job's own events and, marked `extra`, any others that its settings ask for."""
+    if "split" not in events:
+        events = events.assign(split="train")
+    everything = drivable(EventSet.from_table(events[events["split"] != "test"]), steps_in(job.warmup_s))
+    index = everything.index
+    optional = index["split"] == "extra"
+    own = index.index.isin(of_group(index, job.group).index) & ~optional
+    if not (own & (index["split"] == "train")).any():
+        raise Unsupported(f"Group {job.group} has no training event that outlasts the warm-up.")
+    others = optional & getattr(job.settings, "extra_events", False)
+    others |= ~optional & getattr(job.settings, "pool_styles", False)
+    marked = replace(everything, index=index.assign(split=index["split"].astype(str).where(own, "extra")))
+
+    def show(driver: Driver, share: float) -> None:
+        progress(job.name, share, 1)
+
+    return Task(marked.select(own | others), job.seed, steps_in(job.warmup_s), job.device, job.surface, show)
+
+
+def _learn(job: Job, task: Task) -> Trained | Driver:
+    settings = job.settings
+    if isinstance(settings, LearnerSettings):
+        return resolve(ALGORITHMS[job.model].learner)(task, settings)
+    if settings.learner:
+        return resolve(settings.learner)(task, settings.settings)
+    return resolve(str(settings.driver))(**settings.settings)
+
+
+def run(job: Job, task: Task) -> Trained:
+    """Train one driver. The same job and events give the same weights."""
+    if job.device != "cpu" and not getattr(torch, torch.device(job.device).type).is_available():
+        raise InputError(f"device={job.device} was asked for, but torch finds none here. Use device=cpu.")
+    with _seeding, torch.random.fork_rng(devices=[]):
+        torch.manual_seed(job.seed)
+        started = time.perf_counter()
+        result = _learn(job, task)
+    trained = Trained(result) if isinstance(result, Driver) else result
+    if not isinstance(trained, Trained):
+        raise InputError(
+            f"Model {job.model} gave a {type(result).__name__}; it must give a followlab Driver."
+        )
+    return replace(trained, events=len(task.events), training_s=time.perf_counter() - started)
+
+
+def train(
+    model: str,
+    events: pd.DataFrame,
+    *,
+    group: str = ALL,
+    seed: int = 0,
+    warmup_s: float = 0.0,
+    **settings: Any,
+) -> Trained:
+    """Train the algorithm `model` on a table of events, leaving out any whose split is `test`."""
+    job = Job(model, ALGORITHMS[model].settings(**settings), group, seed, warmup_s)
+    return run(job, task_of(job, events))

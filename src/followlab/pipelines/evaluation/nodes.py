@@ -1,0 +1,33 @@
+"""The leaderboard."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from followlab.core.errors import Unsupported
+from followlab.pipelines.training.scoring_nodes import labelled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from followlab.sources.settings import SourceSettings
+
+
+def compare_drivers(source: SourceSettings, pairs: str, warmup_s: float, *tables: Any) -> pd.DataFrame:
+    """`tables` holds each model's per-event scores and then its training table."""
+    import pandas as pd
+
+    from followlab.scoring.leaderboard import score_table
+
+    scored = [
+        pair for pair in zip(tables[::2], tables[1::2], strict=True) if isinstance(pair[0], pd.DataFrame)
+    ]
+    if not scored:
+        raise Unsupported(tables[0].reason)
+    event_scores, training = (pd.concat(column) for column in zip(*scored, strict=True))
+    cost = training.groupby(["model", "group"], as_index=False).agg(
+        training_events=("training_events", "first"),
+        training_s=("training_s", "mean"),
+        trained_on=("trained_on", "first"),
+    )
+    return labelled(score_table(event_scores).merge(cost, on=["model", "group"]), source, pairs, warmup_s)

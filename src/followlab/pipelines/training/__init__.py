@@ -1,0 +1,1 @@
+"""One namespaced template for all algorithms."""

@@ -1,0 +1,109 @@
+"""Training and cross-validation. No test event enters here."""
+
+from __future__ import annotations
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+from followlab.core.errors import InputError, Unsupported
+from followlab.core.imports import resolve
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from followlab.learning.training import Job
+    from followlab.sources.settings import SourceSettings
+
+logger = logging.getLogger(__name__)
+
+
+def plan_jobs(
+    model: str,
+    events: pd.DataFrame,
+    settings: Any,
+    groups: list[str] | None,
+    seed: int,
+    seeds: int,
+    warmup_s: float,
+    device: str,
+    learner: str = "",  # unused here; as an argument it makes the algorithm's code part of the node's recipe
+    surface: bytes | None = None,
+    surface_from: str | None = None,
+    surface_loader: str = "",
+) -> list[Job]:
+    from followlab.events.groups import trainable_groups
+    from followlab.learning.training import Job
+
+    models = settings if isinstance(settings, dict) else {model: settings}
+    if not models:
+        raise Unsupported("No model of your own is named under `custom` in the parameters.")
+    if surface_from and surface is None:
+        raise InputError(f"'{surface_from}' has no saved Pareto analysis. Run its `pareto` pipeline first.")
+    reward = resolve(surface_loader)(surface) if surface else None
+    return [
+        Job(name, block, group, each_seed, warmup_s, device, reward)
+        for name, block in models.items()
+        for group in trainable_groups(events, groups)
+        for each_seed in range(seed, seed + seeds)
+    ]
+
+
+def train_drivers(
+    events: pd.DataFrame,
+    source: SourceSettings,
+    borrowed: dict[str, bytes] | None,
+    drivers_from: str | None,
+    outputs: tuple[str, ...],
+    **plan: Any,
+) -> list[Any]:
+    from followlab.learning.products import borrow, produce
+
+    if not drivers_from:
+        products = produce(plan_jobs(events=events, **plan), events, source.label)
+    elif borrowed:
+        products = borrow(borrowed)
+    else:
+        raise Unsupported(
+            f"'{drivers_from}' has no {plan['model']} driver. Run its `train_{plan['model']}` first."
+        )
+    for row in products.training[products.training["notes"] != ""].itertuples():
+        logger.warning("%s, group %s, seed %s: %s.", row.model, row.group, row.seed, row.notes)
+    return [getattr(products, name) for name in outputs]
+
+
+def cross_validate(events: pd.DataFrame, folds: int, split_seed: int, **plan: Any) -> pd.DataFrame:
+    if not folds:
+        raise Unsupported("Cross-validation needs `folds=`.")
+    from followlab.learning import cross_validation
+
+    return cross_validation.cross_validate(plan_jobs(events=events, **plan), events, folds, split_seed)
+
+
+def map_rewards(
+    rewards: dict[str, bytes], events: pd.DataFrame, source: SourceSettings, model: str
+) -> pd.DataFrame:
+    import pandas as pd
+
+    from followlab.drivers.store import describe, load_model
+    from followlab.events.groups import of_group
+    from followlab.learning.reward_maps import reward_maps
+
+    if not rewards:
+        raise Unsupported("Rewards are mapped where they were learned, not with `drivers_from=`.")
+    by_group: dict[str, list] = {}
+    for saved in rewards.values():
+        by_group.setdefault(describe(saved)["group"], []).append(load_model(saved))
+    own = events[events["split"] != "extra"]
+    maps = [
+        reward_maps(models, of_group(own, group)).assign(group=group) for group, models in by_group.items()
+    ]
+    return pd.concat(maps, ignore_index=True).assign(model=model, data=source.label)
+
+
+def sweep_pareto_weight(events: pd.DataFrame, source: SourceSettings, **plan: Any) -> pd.DataFrame:
+    from followlab.learning.pareto_reward import sweep
+
+    if not plan["surface_from"]:
+        raise InputError("The sweep needs `surface_from=`, the name of a run with a saved Pareto analysis.")
+    jobs = plan_jobs(events=events, **plan | {"groups": ["all"]})
+    return sweep(jobs, events, plan["settings"].pareto_sweep).assign(data=source.label)

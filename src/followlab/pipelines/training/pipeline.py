@@ -1,0 +1,85 @@
+"""One box per algorithm: train, cross-validate, score, and what is particular to it."""
+
+from collections.abc import Callable
+from functools import partial, update_wrapper
+from typing import Any
+
+from kedro.pipeline import Node, Pipeline
+
+from followlab.learning.registry import ALGORITHMS
+from followlab.pipelines.training import nodes, scoring_nodes
+
+CUSTOM = "custom"
+MODELS = (*ALGORITHMS, CUSTOM)
+SCORE_LABELS = ["params:source", "params:pairs", "params:warmup_s"]
+
+
+def bound(function: Callable[..., Any], **arguments: Any) -> Callable[..., Any]:
+    return update_wrapper(partial(function, **arguments), function)
+
+
+def parameters(*names: str) -> dict[str, str]:
+    return {name: f"params:{name}" for name in names}
+
+
+def template(model: str) -> Pipeline:
+    algorithm = ALGORITHMS.get(model)
+    products = ("drivers", "training", "curves", *(algorithm.products if algorithm else ()))
+    fixed = {"model": model, "learner": algorithm.learner if algorithm else ""}
+    plan = {"events": "training_events", "settings": f"params:{model}"}
+    plan |= parameters("groups", "seed", "seeds", "warmup_s", "device")
+    if model == "grpo":
+        fixed["surface_loader"] = "followlab.learning.pareto_reward:from_saved"
+        plan |= {"surface": "borrowed_surface"} | parameters("surface_from")
+    tested = {"drivers": f"{model}.drivers", "events": "test_events"} | parameters("source", "warmup_s")
+    rest = [] if algorithm else ["optional"]
+
+    def node(
+        name: str, function: Callable[..., Any], inputs: Any, *outputs: str, tags: list[str] = rest
+    ) -> Node:
+        named = [f"{model}.{output}" for output in outputs]
+        return Node(
+            function, inputs, named if len(named) > 1 else named[0], name=name, namespace=model, tags=tags
+        )
+
+    box = [
+        node(
+            "train",
+            bound(nodes.train_drivers, outputs=products, **fixed),
+            plan | {"borrowed": f"{model}.borrowed_drivers"} | parameters("source", "drivers_from"),
+            *products,
+        ),
+        node(
+            "score_on_test_events",
+            scoring_nodes.score_drivers,
+            tested | parameters("pairs", *([] if algorithm else [CUSTOM])),
+            *("rollouts", "event_scores", "scores"),
+        ),
+        node(
+            "cross_validate",
+            bound(nodes.cross_validate, **fixed),
+            plan | parameters("folds", "split_seed"),
+            "fold_scores",
+            tags=["optional"],
+        ),
+        node(
+            "score_folds",
+            scoring_nodes.score_folds,
+            [*SCORE_LABELS, f"{model}.fold_scores"],
+            "cross_validation",
+            tags=["optional"],
+        ),
+    ]
+    if "rewards" in products:
+        inputs = [f"{model}.rewards", "training_events", "params:source"]
+        box.append(node("map_reward", bound(nodes.map_rewards, model=model), inputs, "reward_maps"))
+    if model == "adaptive":
+        box.append(node("score_bands", scoring_nodes.predict_bands, tested, "bands", "band_coverage"))
+    if model == "grpo":
+        sweep = bound(nodes.sweep_pareto_weight, **fixed)
+        box.append(node("pareto_sweep", sweep, plan | parameters("source"), "trade_off", tags=["on_request"]))
+    return Pipeline(box)
+
+
+def create_pipeline() -> Pipeline:
+    return Pipeline([template(model) for model in MODELS])

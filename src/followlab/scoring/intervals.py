@@ -1,0 +1,34 @@
+"""Intervals from resampling drivers. The draws depend on the drivers alone, so they pair across models."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from followlab.scoring.metrics import SUMS, ratios
+
+RESAMPLES = 2000
+WEIGHTS_AT_ONCE = 2_000_000
+QUANTILES = (0.025, 0.975)
+
+
+def driver_weights(drivers: int) -> Iterator[np.ndarray]:
+    """Blocks of resamples; each row says how often each driver is drawn."""
+    rng = np.random.default_rng(0)
+    block = max(1, WEIGHTS_AT_ONCE // drivers)
+    for start in range(0, RESAMPLES, block):
+        yield rng.multinomial(drivers, np.full(drivers, 1 / drivers), min(block, RESAMPLES - start))
+
+
+def resample(event_scores: pd.DataFrame) -> pd.DataFrame:
+    """The metrics, as means over seeds, in each resample. Empty with one driver, who has no spread."""
+    by_seed = [scores.groupby("driver")[SUMS].sum(skipna=False) for _, scores in event_scores.groupby("seed")]
+    sums = np.stack([table.to_numpy(float) for table in by_seed])
+    totals = np.concatenate([weights @ sums for weights in driver_weights(sums.shape[1])], axis=1)
+    metrics = ratios(dict(zip(SUMS, np.moveaxis(totals, -1, 0), strict=True)))
+    resamples = pd.DataFrame({name: values.mean(0) for name, values in metrics.items()})
+    return resamples if sums.shape[1] > 1 else resamples[:0]
+
+
+def interval(name: str, resamples: pd.Series) -> dict[str, float]:
+    return dict(zip((f"{name}_low", f"{name}_high"), resamples.quantile(QUANTILES), strict=True))
