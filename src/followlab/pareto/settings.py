@@ -105,6 +105,8 @@ class Objectives(Settings):
 class ParetoSettings(Settings):
     """The `pareto` block. Entries given for `zones` and `metrics` are laid over the paper's."""
 
+    context_by: Literal["context", "road", "scene"] = "context"  # the track column that scalers go by
+    max_steps: PositiveInt = 500_000  # ego timesteps; past it, a seeded sample of whole vehicles
     smoothing_s: float = Field(0.1, ge=0, le=5)
     zones: dict[Name, Zone] = Field({}, validate_default=True, max_length=32)
     spacing: SpacingSettings = SpacingSettings()
@@ -115,7 +117,7 @@ class ParetoSettings(Settings):
     objectives: Objectives = Objectives()
     neighbours: PositiveInt = 10
     resamples: int = Field(200, ge=20)
-    compared_steps: int = Field(40_000, ge=0)  # timesteps of the other kind of driver to place in the space
+    compared_steps: int = Field(20_000, ge=0)  # timesteps of the other kind of driver to place in the space
 
     @field_validator("zones", "metrics", mode="before")
     @classmethod

@@ -1,0 +1,48 @@
+"""The whole analysis in one call, for tracks that are in memory."""
+
+import pandas as pd
+
+from followlab.pareto.analysis import Analysis, Scored, usual_sizes
+from followlab.pareto.delay import fit_delay
+from followlab.pareto.egos import Egos, analysed, choose_egos, list_vehicles
+from followlab.pareto.encounters import find_encounters, join_encounters
+from followlab.pareto.front import front_of, place
+from followlab.pareto.metrics import measure
+from followlab.pareto.objectives import fit_scalers, score_steps
+from followlab.pareto.settings import ParetoSettings
+from followlab.pareto.spacing_fit import fit_spacing
+from followlab.pareto.surface import fit_surface
+from followlab.pareto.tail import fit_tail
+
+
+def analyse(
+    tracks: pd.DataFrame,
+    egos: Egos = "automated",
+    settings: ParetoSettings | None = None,
+    seed: int = 0,
+    data: str = "",
+) -> tuple[Analysis, Scored]:
+    """Fit on prepared tracks. The scores cover the egos and the compared drivers, told apart by `role`."""
+    settings = settings or ParetoSettings()
+    chosen = choose_egos([list_vehicles(tracks)], egos, settings.max_steps, settings.compared_steps, seed)
+    steps, pairs = join_encounters([find_encounters(tracks, analysed(chosen), settings)])
+    spacing = fit_spacing(steps, pairs, settings.spacing, seed)
+    risk = spacing.risk(steps, pairs)
+    tail, _ = fit_tail(steps, pairs, risk, settings, seed)
+    delay = fit_delay(steps)
+    metrics = measure(steps, pairs, risk, tail, delay, settings)
+    scalers = fit_scalers(metrics, settings)
+    scores, account = score_steps(metrics, chosen, scalers, settings)
+    front = front_of(scores)
+    analysis = Analysis(
+        data=data,
+        settings=settings,
+        spacing=spacing,
+        tail=tail,
+        delay=delay,
+        scalers=scalers,
+        front=front,
+        surface=fit_surface(front),
+        usual_sizes=usual_sizes(steps),
+    )
+    return analysis, Scored(place(scores, front), metrics, account)
