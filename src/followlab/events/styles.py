@@ -43,10 +43,6 @@ class StyleModel(Settings):
 
 def fit_styles(features: pd.DataFrame, settings: StyleSettings, seed: int = 0) -> StyleModel:
     """Cluster events, and cut the tree where the two styles differ most in aggression."""
-    if len(features) < settings.min_events:
-        raise Unsupported(
-            f"{len(features)} training events are too few: styles.min_events is {settings.min_events}."
-        )
     if len(features) > MAX_FITTED:
         features = features.sample(MAX_FITTED, random_state=seed)
     values = features[FEATURES].to_numpy()

@@ -35,6 +35,7 @@ def fit_styling(roster: pd.DataFrame, settings: StyleSettings, seed: int = 0) ->
     fitted = roster[roster["split"].isin(["train", "validation"])]
     has_own = fitted["own_style"].notna().any()
     try:
+        _require_enough(fitted, settings)
         clusters = fit_styles(fitted, settings, seed)
     except Unsupported as error:
         return Styling(labels="source" if has_own else "none", reason=str(error))
@@ -57,7 +58,7 @@ def style_table(points: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "group": name,
-            "drivers": len(group.drop_duplicates(["scene", "follower"])),
+            "drivers": _count_followers(group),
             "events": len(group),
             **group[FEATURES].mean(),
         }
@@ -78,6 +79,18 @@ def style_summary(points: pd.DataFrame, styling: Styling) -> dict[str, Any]:
         "explained_variance": styling.clusters.explained_variance if styling.clusters else [],
         "agreement": agreement if len(both) else None,
     }
+
+
+def _count_followers(roster: pd.DataFrame) -> int:
+    return len(roster.drop_duplicates(["scene", "follower"]))
+
+
+def _require_enough(roster: pd.DataFrame, settings: StyleSettings) -> None:
+    if len(roster) < settings.min_events or _count_followers(roster) < settings.min_drivers:
+        raise Unsupported(
+            f"{len(roster)} training events of {_count_followers(roster)} drivers are too few: styles need "
+            f"{settings.min_events} and {settings.min_drivers} (styles.min_events, styles.min_drivers)."
+        )
 
 
 def _stability(

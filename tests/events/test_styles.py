@@ -1,0 +1,143 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.styles import DEMO, find_styles, load_events, recovery
+from followlab.core.errors import InputError
+from followlab.events.roster import events_of, make_roster
+from followlab.events.style_features import FEATURES, measure_features
+from followlab.events.style_settings import StyleSettings
+from followlab.events.styles import fit_styles
+from followlab.events.styling import Styling, fit_styling, style_points, style_summary, style_table
+
+QUICK = StyleSettings(resamples=10)
+CALM = [12, 9, 10.5, 1, 0.3, 0.3, 22, 2.7]
+PUSHY = [12, 9, 10.5, 1, 0.6, 0.6, 11, 1.5]
+
+
+def roster_of(*clusters, spread=0.05):
+    """Events scattered around each (centre, count)."""
+    centres = np.concatenate([np.tile(centre, (count, 1)) for centre, count in clusters])
+    values = centres * np.random.default_rng(0).lognormal(0, spread, centres.shape)
+    names = [f"{number:04}" for number in range(len(values))]
+    ids = dict.fromkeys(["event", "scene", "follower", "driver"], names)
+    return pd.DataFrame(values, columns=FEATURES).assign(**ids, split="train", own_style=None)
+
+
+@pytest.fixture(scope="module")
+def demo_events():
+    return load_events("demo", DEMO)
+
+
+def test_features_of_known_events():
+    events = pd.DataFrame(
+        {
+            "event": ["moving"] * 4 + ["stopped"] * 2,
+            "speed": [10.0, 10.1, 10.3, 10.0, 0, 0],
+            "gap": [14.2, 16.2, 15.2, 15.2, 2, 2],
+            "leader_length": 5.0,
+        }
+    )
+    features = measure_features(events)
+    assert features.loc["moving"].tolist() == pytest.approx([10.3, 10, 10.1, 0.015**0.5, 1.5, 3, 15.2, 2])
+    assert features.loc["stopped"].tolist() == [0, 0, 0, 0, 0, 0, 2, 7]
+
+
+def test_styles_are_named_by_their_statistics_and_outliers_are_set_aside():
+    roster = roster_of((CALM, 60), (PUSHY, 60), ([40, 2, 25, 9, 0.45, 0.45, 16, 2.1], 4))
+    style = fit_styles(roster, QUICK).label(roster)
+    assert style.fillna("aside").tolist() == ["non_aggressive"] * 60 + ["aggressive"] * 60 + ["aside"] * 4
+
+
+def test_styles_do_not_follow_the_speed_of_traffic():
+    fast = np.array([2.5, 2.5, 2.5, 2.5, 1, 1, 1.2, 0.9])
+    roster = roster_of((CALM, 30), (fast * CALM, 30), (PUSHY, 30), (fast * PUSHY, 30))
+    assert fit_styles(roster, QUICK).label(roster).tolist() == ["non_aggressive"] * 60 + ["aggressive"] * 60
+
+
+def test_units_and_row_order_change_no_style():
+    roster = roster_of((CALM, 50), (PUSHY, 50), spread=0.25)
+    other = roster.assign(spacing=roster["spacing"] / 0.3048).sample(frac=1, random_state=0)
+    assert fit_styles(other, QUICK).label(other).sort_index().equals(fit_styles(roster, QUICK).label(roster))
+
+
+def test_stability_tells_real_styles_from_a_single_cloud():
+    real = fit_styling(roster_of((CALM, 50), (PUSHY, 50)), QUICK)
+    cloud = fit_styling(roster_of((CALM, 100)), QUICK)
+    assert real.stability["mean"] > 0.98
+    assert cloud.stability["mean"] < 0.85
+
+
+@pytest.mark.parametrize(
+    ("roster", "reason"),
+    [
+        (roster_of((CALM, 10), (PUSHY, 10)), "20 training events of 20 drivers are too few"),
+        (roster_of((CALM, 50), (PUSHY, 50)).assign(scene="s", follower=["a", "b"] * 50), "of 2 drivers"),
+        (roster_of((CALM, 50), spread=0), "the same features"),
+        (roster_of((CALM, 99), (PUSHY, 1), spread=0), "No two clusters hold 5%"),
+    ],
+)
+def test_without_styles_there_is_group_all_and_a_reason(roster, reason):
+    styling = fit_styling(roster, QUICK)
+    points = style_points(roster, styling)
+    assert style_table(points)["group"].tolist() == ["all"]
+    assert reason in style_summary(points, styling)["reason"]
+
+
+def test_a_sources_labels_win_and_agreement_is_reported():
+    own = ["aggressive"] * 10 + ["non_aggressive"] * 40 + ["aggressive"] * 49 + [None]
+    roster = roster_of((CALM, 50), (PUSHY, 50)).assign(own_style=own)
+    styling = fit_styling(roster, QUICK)
+    points = style_points(roster, styling)
+    assert style_summary(points, styling)["agreement"] == {"share": 89 / 99, "events": 99}
+    counts = style_table(points).set_index("group")["events"].to_dict()
+    assert counts == {"all": 100, "non_aggressive": 40, "aggressive": 59, "set_aside": 1}
+
+
+def test_test_and_extra_events_shape_no_style():
+    roster = roster_of((CALM, 50), (PUSHY, 50), (np.multiply(PUSHY, 3), 40))
+    roster.loc[100:, "split"] = ["test", "extra"] * 20
+    styling = fit_styling(roster, QUICK)
+    assert styling == fit_styling(roster[:100], QUICK)
+    assert styling == Styling.model_validate_json(styling.model_dump_json())
+
+
+def test_every_kind_of_pair_sees_the_same_splits(demo_events):
+    everyone = make_roster(demo_events, "all").set_index("event")
+    behind_av = make_roster(demo_events, "human_behind_av").set_index("event")
+    assert 0 < len(behind_av) < len(everyone)
+    assert behind_av["split"].equals(everyone.loc[behind_av.index, "split"])
+
+
+def test_labelled_steps_are_unchanged_and_name_no_other_event(demo_events):
+    roster = make_roster(demo_events).query("split == 'test'")
+    steps = events_of(demo_events, roster, roster["follower"])
+    assert steps["event"].cat.categories.tolist() == roster["event"].tolist()
+    assert steps["style"].tolist() == steps["follower"].tolist()
+    assert (
+        steps["gap"].tolist() == demo_events.loc[demo_events["event"].isin(roster["event"]), "gap"].tolist()
+    )
+
+
+def test_extra_events_alone_are_refused(demo_events):
+    with pytest.raises(InputError, match="marked `extra`"):
+        make_roster(demo_events.assign(split="extra"))
+
+
+def test_the_demos_true_styles_are_found(demo_events):
+    found = recovery(find_styles(demo_events, resamples=1)[0])
+    assert found["drivers"] > 250
+    assert found["clustered"] >= 0.7
+    assert found["true_style"] >= 0.9
+
+
+def test_table_one_of_the_paper(waymo_data):
+    points, _ = find_styles(load_events("waymo_events", waymo_data / "events"), resamples=1)
+    table = style_table(points).set_index("group").loc[["non_aggressive", "aggressive"]]
+    assert table["drivers"].tolist() == [89, 112]
+    exact = table[["max_speed", "min_speed", "mean_speed", "speed_sd", "spacing"]].to_numpy()
+    assert exact == pytest.approx(
+        np.array([[12.407, 8.881, 10.768, 1.019, 21.657], [12.153, 6.288, 9.025, 1.787, 14.094]]), abs=0.001
+    )
+    close = table[["acceleration", "deceleration", "headway"]].to_numpy()
+    assert close == pytest.approx(np.array([[0.287, 0.240, 2.745], [0.494, 0.471, 2.239]]), abs=0.02)
