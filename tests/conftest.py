@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.toy_project"]
+
 ROOT = Path(__file__).parents[1]
 
 # Starting workers costs more than most tests' work; the tests of workers ask for them.

@@ -1,18 +1,21 @@
 """Every parameter, with its default and range. Each block is defined beside the code that uses it."""
 
-from contextlib import suppress
+from importlib.util import find_spec
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, create_model, field_validator
 
-from followlab.core.imports import resolve
 from followlab.events.settings import ExtractionSettings
 from followlab.events.style_settings import StyleSettings
+from followlab.learning.leader_settings import LeaderSettings
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import CustomModel
 from followlab.pareto.settings import ParetoSettings
+from followlab.report.settings import ReportSettings
+from followlab.simulation.stress_settings import StressSettings
 from followlab.sources.settings import SourceSettings
 from followlab.storage.config import BaseParameters, Name
+from followlab.storage.fingerprint import IMPORT_PATH
 from followlab.tracks.settings import TrackSettings
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
@@ -26,6 +29,13 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _is_module(name: str) -> bool:
+    try:
+        return find_spec(name) is not None
+    except ModuleNotFoundError:  # its package is missing too
+        return False
+
+
 class SharedParameters(BaseParameters):
     """All but the algorithms' blocks."""
 
@@ -36,7 +46,7 @@ class SharedParameters(BaseParameters):
     warmup_s: float = Field(0.0, ge=0, le=600)
     pairs: Pairs = "human"
     groups: Annotated[list[Group], Field(min_length=1), BeforeValidator(_as_list)] | None = None
-    egos: str | list[str] = "automated"
+    egos: str | int | list[str | int] = "automated"
     device: str = Field("cpu", pattern=r"^(cpu|mps|cuda(:\d+)?)$")
     drivers_from: Name | None = None
     surface_from: Name | None = None
@@ -46,6 +56,9 @@ class SharedParameters(BaseParameters):
     extraction: ExtractionSettings = ExtractionSettings()
     styles: StyleSettings = StyleSettings()
     pareto: ParetoSettings = ParetoSettings()
+    stress: StressSettings = StressSettings()
+    leaders: LeaderSettings = LeaderSettings()
+    report: ReportSettings = ReportSettings()
     custom: dict[Name, CustomModel] = {}
 
     @field_validator("folds")
@@ -55,12 +68,19 @@ class SharedParameters(BaseParameters):
             raise ValueError("give 2 or more, or 0 for no cross-validation")
         return folds
 
+    @field_validator("custom")
+    @classmethod
+    def _can_be_found(cls, models: dict[str, CustomModel]) -> dict[str, CustomModel]:
+        for name, model in models.items():
+            if name in ALGORITHMS:
+                raise ValueError(f"'{name}' is a built-in algorithm; give your model another name")
+            path = model.driver or model.learner or ""
+            if not (parts := IMPORT_PATH.fullmatch(path)):
+                raise ValueError(f"'{path}' must have the form package.module:name")
+            if not _is_module(parts[1]):
+                raise ValueError(f"there is no module '{parts[1]}' beside conf/ or among the installed ones")
+        return models
+
 
 _blocks: dict[str, Any] = {name: (entry.settings, entry.settings()) for name, entry in ALGORITHMS.items()}
-for _name, _path in {
-    "stress": "followlab.simulation.stress_settings:StressSettings",
-    "report": "followlab.report.settings:ReportSettings",
-}.items():
-    with suppress(ModuleNotFoundError):
-        _blocks[_name] = (resolve(_path), resolve(_path)())
 Parameters = create_model("Parameters", __base__=SharedParameters, __module__=__name__, **_blocks)

@@ -32,10 +32,11 @@ def register_pipelines() -> dict[str, Pipeline]:
     usual = {name: [n for n in stage.nodes if ON_REQUEST not in n.tags] for name, stage in stages.items()}
     pipelines = {"__default__": with_upstream(n for name in usual if name != "export" for n in usual[name])}
     training = usual.pop("training", [])
-    pipelines |= {name: with_upstream(nodes) for name, nodes in usual.items()}
+    for name, nodes in usual.items():
+        # A node of another stage joins this one's pipeline if it has its name as a tag.
+        pipelines[name] = with_upstream(nodes + graph.only_nodes_with_tags(name).nodes)
     for model in dict.fromkeys(node.namespace for node in training if node.namespace):
         pipelines[f"train_{model}"] = with_upstream(node for node in training if node.namespace == model)
-    for node in graph.nodes:
-        if ON_REQUEST in node.tags:
-            pipelines[node.short_name] = pipelines.get(node.short_name, Pipeline([])) + with_upstream([node])
+    for first in graph.only_nodes_with_tags(ON_REQUEST).grouped_nodes[:1]:
+        pipelines |= {node.short_name: with_upstream(graph.from_nodes(node.name).nodes) for node in first}
     return pipelines

@@ -22,7 +22,7 @@ class Unavailable:
 
 def nearest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the valid name closest to `word`, or all of them if none is close."""
-    names = sorted(valid)
+    names = {name.lower(): name for name in sorted(valid)}
     if close := get_close_matches(word.lower(), names, n=1):
-        return f"Did you mean '{close[0]}'?"
-    return f"Choose from: {', '.join(names)}." if names else "There is none yet."
+        return f"Did you mean '{names[close[0]]}'?"
+    return f"Choose from: {', '.join(names.values())}." if names else "There is none yet."

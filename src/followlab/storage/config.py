@@ -1,6 +1,7 @@
-"""Reads conf/: checks the parameters, fills in their defaults, and places each dataset under `out` and `name`."""
+"""Reads conf/: checks the parameters, fills in defaults, and places each dataset under `out` and `name`."""
 
 import re
+import sys
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -56,6 +57,9 @@ class ConfigLoader(OmegaConfigLoader):
             raise InputError(
                 f"There is no source '{self.source}' in {conf_source}. {nearest(self.source, sources)}"
             )
+        # Parameters may name the user's own modules, which lie beside conf/.
+        if (beside := str(Path(conf_source).resolve().parent)) not in sys.path:
+            sys.path.append(beside)
         super().__init__(conf_source, env, **arguments)
 
     @cached_property

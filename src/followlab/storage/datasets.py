@@ -43,12 +43,13 @@ class Table(Stored):
 class Partitioned(Stored):
     """A manifest of Parquet files that versions share; they lie in `partitions` beside the dataset."""
 
-    def write(self, data: Partitions, path: Path) -> None:
+    def write(self, data: Partitions, path: Path) -> dict[str, Any]:
         if any(partition.path.parent != self.folder for partition in data.values()):
             data = Partitions(
                 {name: Partition.write(part.load(), self.folder) for name, part in data.items()}
             )
         path.write_text(json.dumps({name: part.entry() for name, part in data.items()}, indent=1))
+        return {"partitioned": True}
 
     def read(self, path: Path, about: dict[str, Any]) -> Partitions:
         entries = json.loads(path.read_bytes())
@@ -148,7 +149,6 @@ def _read_csv(path: Path, dtypes: list[str]) -> Any:
         dtype={i: dtype for i, dtype in parsed.items() if dtype != "object"},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
         skip_blank_lines=False,
     )
     table = map_text(table, unescape)

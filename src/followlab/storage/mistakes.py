@@ -29,7 +29,7 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
 
 
 def _follow(model: type[BaseModel], location: tuple[int | str, ...]) -> tuple[list[str], type[BaseModel]]:
-    """The parameter's path without pydantic's names of union members, and the block that holds its last part."""
+    """The parameter's path, less pydantic's names of union members, and the block that holds its end."""
     path: list[str] = []
     kind: Any = model
     for part in location:

@@ -102,7 +102,7 @@ def map_partitions(
     """Apply `function` to every item in parallel, and gather its tables by their names.
 
     `function` returns a dict of tables, or yields several. Workers write these themselves. An item's
-    tables are reused if the code, the function's bound arguments and the item, files by content, are the same.
+    tables are reused if the code, the function's bound arguments and the item (files by content) match.
     """
     place = _current_store()
     shared = digest_of([place.code, Fingerprint(place.hashes)(function)])

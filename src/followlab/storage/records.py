@@ -42,16 +42,19 @@ class RunRecord:
     raw: dict[str, str]
     code: dict[str, Any]
     raw_also: dict[str, str] = field(default_factory=dict)
+    modules: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)
     status: str = "unfinished"
     nodes: dict[str, NodeRecord] = field(default_factory=dict)
-    datasets: dict[str, dict[str, Any]] = field(
-        default_factory=dict
-    )  # path below `out`, type, version, digest
+    datasets: dict[str, dict[str, Any]] = field(default_factory=dict)  # path below `out`, version, digest
 
     @property
     def name(self) -> str:
         return self.parameters["name"]
+
+    @property
+    def title(self) -> str:
+        return ", ".join(pipeline.strip("_") for pipeline in self.pipelines)
 
     def provenance(self, libraries: dict[str, str]) -> dict[str, Any]:
         parameters = {
@@ -94,9 +97,7 @@ class Records:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            tell(
-                f"Waiting for another run of '{self.name}' to end. Runs with different name= work side by side."
-            )
+            tell(f"Waiting for another run of '{self.name}' to end. One with another name= need not wait.")
             lock.acquire()
         try:
             yield

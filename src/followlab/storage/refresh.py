@@ -41,6 +41,7 @@ class Refresh:
         run.code["digest"] = finder.digest_of_package("followlab")
         for planned in self._plans.values():
             run.libraries |= planned.recipe["libraries"]
+            run.modules |= planned.recipe["code"]
         for name in pipeline.all_outputs():
             self.stored(name)
         for name in pipeline.inputs():
@@ -96,8 +97,7 @@ class Refresh:
         if (reason := dataset.about().get("unavailable")) and not dataset.borrowed:
             self.unavailable[name] = reason
         path = Path(os.path.relpath(dataset.root.resolve(), self._records.out)).as_posix()
-        kind = type(dataset).__name__
-        self._run.datasets[name] = {"path": path, "type": kind, "version": version, "digest": digest}
+        self._run.datasets[name] = {"path": path, "version": version, "digest": digest}
 
     def _why_stale(self, node: Node, recipe: dict[str, Any]) -> str:
         if self._run.parameters["force"]:

@@ -1,4 +1,4 @@
-"""What a run shows when it ends. It reads CSV without pandas, which would double the time of a reusing run."""
+"""What a run shows when it ends. Importing pandas for this would double the time of a run that reuses all."""
 
 import csv
 import textwrap
@@ -17,6 +17,7 @@ from followlab.storage.refresh import Refresh
 from followlab.storage.terminal import printable
 from followlab.storage.versions import Stored
 
+OPTIONAL = "optional"  # the tag of a node that has no result unless asked, which needs no remark
 MAX_ROWS = 60
 LISTED_NODES = 12
 
@@ -38,7 +39,8 @@ def print_results(console: Console, pipeline: Pipeline, refresh: Refresh, run: R
             say(dataset.load().rstrip())
         say(str(_short(dataset.path())))
     notes = [f"Note: {note}" for node in pipeline.nodes for note in run.nodes[node.name].notes]
-    notes += [f"Left out: {reason}" for reason in sorted(refresh.unavailable.values())]
+    quiet = {refresh.unavailable.get(name) for name in pipeline.only_nodes_with_tags(OPTIONAL).all_outputs()}
+    notes += [f"Left out: {reason}" for reason in sorted(set(refresh.unavailable.values()) - quiet)]
     say("\n".join(["", *dict.fromkeys(notes)]))
     say(f"Outputs: {_short(out)}/<layer>/{run.name}/")
     for dataset in shown:
@@ -85,8 +87,10 @@ def _print_table(console: Console, dataset: Stored) -> None:
 
     wanted = [name for name in dataset.columns or cells if name in cells]
     # What the data is must always be in sight, whatever columns were asked for.
-    alike = [name for name in cells if name not in numbers and len(set(cells[name])) == 1]
-    caption = [name for name in alike if name not in (dataset.columns or ()) and cells[name][0]]
+    alike = [name for name in cells if len(set(cells[name])) == 1 and cells[name][0]]
+    caption = [name for name in alike if name not in numbers and name not in (dataset.columns or ())]
+    if len(rows) > 1 and sum(max(map(len, [name, *cells[name]])) + 2 for name in wanted) > console.width:
+        caption = [name for name in alike if name in caption or name in wanted]
     columns = [name for name in wanted if name not in caption]
     if caption:
         console.print("; ".join(f"{name}: {cells[name][0]}" for name in caption))

@@ -25,7 +25,7 @@ MAX_NODES_AT_ONCE = 12  # each holds its inputs in memory while it waits for wor
 
 
 class RefreshRunner(AbstractRunner):
-    """Runs the nodes asked for and all upstream of them, so that no slice of `graph` rests on stale inputs."""
+    """Takes the nodes asked for and all upstream of them in `graph`, so no slice rests on stale inputs."""
 
     def __init__(
         self, context: Context, graph: Pipeline, asked: dict[str, Pipeline], git: Any = None
@@ -35,6 +35,7 @@ class RefreshRunner(AbstractRunner):
         self._settings = context.config_loader.parameters
         self._records = Records(context.located(self._settings.out), self._settings.name)
         self._terminal = Terminal()
+        self.shows_results = True
 
     def _get_executor(self, max_workers: int) -> None:
         return None
@@ -54,7 +55,7 @@ class RefreshRunner(AbstractRunner):
             refresh = Refresh(pipeline, catalog, self._records, run, hashes)
             hashes.save()
             self._records.save_run(run)
-            self._terminal.say(f"Run {run.id} of {run.name}: {', '.join(run.pipelines)}")
+            self._terminal.say(f"Run {run.id} of {run.name}: {run.title}")
             try:
                 self._update_all(pipeline, refresh, run, hook_manager)
                 self._check_purpose(pipeline, refresh)
@@ -65,14 +66,15 @@ class RefreshRunner(AbstractRunner):
             finally:
                 self._records.save_run(run)
                 hashes.save()
-        print_results(self._terminal.console, pipeline, refresh, run, self._records.out)
+        if self.shows_results:
+            print_results(self._terminal.console, pipeline, refresh, run, self._records.out)
 
     def _describe_run(self, hashes: Hashes) -> RunRecord:
         raw = self._context.located(self._settings.raw)
         return RunRecord(
             id=self._records.new_run_id(),
             env=self._context.config_loader.source,
-            pipelines=[name.strip("_") for name in self._asked],
+            pipelines=list(self._asked),
             parameters=self._context.config_loader["parameters"],
             raw_path=str(raw),
             raw=hashes.files(raw_files(raw, self._records.out), "Checking raw files"),

@@ -24,6 +24,8 @@ warnings.filterwarnings("ignore", r"register_new_resolver\(\) is deprecated")
 
 
 class RefreshSession(KedroSession):
+    shows_results = True
+
     def run(self, pipeline_name: str | None = None, pipeline_names: Any = None, **options: Any) -> Any:  # type: ignore[override]
         """Kedro's `run`, for stale nodes only. Its own runners and `only_missing_outputs` have no effect."""
         try:
@@ -59,6 +61,7 @@ class RefreshSession(KedroSession):
         asked = {name: pipelines[name] for name in names or [DEFAULT]}
         _check_slice(_joined(list(asked.values())), options)
         runner = RefreshRunner(context, _joined(list(pipelines.values())), asked, self.store.get("git"))
+        runner.shows_results = self.shows_results
         return super().run(
             pipeline_names=names, **options | {"runner": runner, "only_missing_outputs": False}
         )

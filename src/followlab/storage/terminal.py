@@ -46,17 +46,18 @@ class Terminal:
         )
         self._bars: dict[tuple[str, str], TaskID] = {}
         self._ended: set[str] = set()
+        self._closed = False
         self._lock = threading.Lock()
         self._logged = time.monotonic()
 
     def __enter__(self) -> Self:
-        if self.console.is_terminal:
-            self._progress.start()
         return self
 
     def __exit__(self, *exception: Any) -> None:
-        if self.console.is_terminal:
-            self._progress.stop()
+        with self._lock:
+            self._closed = True
+            if self.console.is_terminal:
+                self._progress.stop()
 
     def say(self, text: str) -> None:
         self.console.print(printable(text))
@@ -66,10 +67,11 @@ class Terminal:
         key = (update.step, update.label)
         title = printable(": ".join(filter(None, key)))
         with self._lock:
-            if update.done >= update.total or update.step in self._ended:
+            if update.done >= update.total or update.step in self._ended or self._closed:
                 self._remove(key)
                 return
             if key not in self._bars:
+                self._progress.start()  # only now, since it would hide a question asked before
                 self._bars[key] = self._progress.add_task(title, note="", total=None)
             total = update.total if update.total > 1 else None  # a single task has no share to show
             self._progress.update(self._bars[key], completed=update.done, total=total, note=update.note)

@@ -1,3 +1,5 @@
+"""The `toy` fixture: a working folder with the miniature project in tests/toy."""
+
 import os
 import shutil
 import subprocess
@@ -22,7 +24,7 @@ class Toy:
         self.folder = shutil.copytree(TEMPLATE, folder, ignore=shutil.ignore_patterns("__pycache__"))
         self.out, self.raw = folder / "data", folder / "data/01_raw/demo"
         self.libraries = folder / "site-packages"
-        shutil.copy(TEMPLATE.parents[2] / "conf/logging.yml", folder / "conf")
+        shutil.copy(TEMPLATE.parents[1] / "conf/logging.yml", folder / "conf")
         self.install("1.0", gain=1.5)
 
     def install(self, version, gain):
@@ -54,9 +56,12 @@ class Toy:
         with self.session(**parameters) as session:
             return session.load_context().catalog.load(dataset, version)
 
-    def last_run(self, name="demo"):
+    def runs(self, name="demo"):
         records = Records(self.out, name)
-        return records.run(records.run_ids()[-1])
+        return [records.run(run_id) for run_id in records.run_ids()]
+
+    def last_run(self, name="demo"):
+        return self.runs(name)[-1]
 
     def results(self, name="demo"):
         return {dataset: entry["digest"] for dataset, entry in self.last_run(name).datasets.items()}
@@ -83,7 +88,7 @@ def forget_toy_modules():
 def toy(tmp_path, monkeypatch):
     project = Toy(tmp_path / "toy")
     monkeypatch.chdir(project.folder)
-    monkeypatch.syspath_prepend(project.libraries)
+    monkeypatch.syspath_prepend(project.libraries)  # this also restores the path that a session extends
     monkeypatch.setenv("PYTHONPATH", str(project.libraries))
     monkeypatch.setenv("TOY_READ_LOG", str(tmp_path / "read.log"))
     # An edit within a second of the last import would otherwise go unnoticed by Python's own cache.
