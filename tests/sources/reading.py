@@ -36,6 +36,6 @@ def tracks(env, raw, table=None):
     return read_tracks(raw, SourceSettings(**found["source"]), TrackSettings(**found.get("tracks", {})))[0]
 
 
-def events(env, raw, table=None):
-    rules = ExtractionSettings(**parameters(env, table).get("extraction", {}))
+def events(env, raw, table=None, **changes):
+    rules = ExtractionSettings(**parameters(env, table).get("extraction", {}) | changes)
     return extract_events(tracks(env, raw, table), rules)[0]

@@ -84,3 +84,8 @@ def test_a_copy_in_metres_is_refused(tmp_path):
     path = write_csv(ngsim_table(TRAFFIC).assign(v_length=4.5), tmp_path / "metric.csv")
     with pytest.raises(InputError, match="NGSIM is in feet"):
         reading.recordings("ngsim", path)
+
+
+def test_an_intersection_is_no_lane(tmp_path):
+    path = write_csv(ngsim_table(TRAFFIC[:3], "peachtree").assign(Lane_ID=[1, 0, 9999]), tmp_path / "a.csv")
+    assert reading.rows("ngsim", path)["lane"].isna().tolist() == [False, True, True]

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from followlab.core.errors import InputError
@@ -55,6 +56,15 @@ def test_rows_around_a_jump_in_position_are_dropped_and_counted(tmp_path):
     assert recording.dropped == {"satellite position jumps": 21}
     kept = recording.rows.query("track == 2")["time"]
     assert set(table["Time"]) - set(kept) == set(table["Time"][390:411])
+
+
+def test_shuffled_and_repeated_rows_change_nothing(tmp_path):
+    bent = PLATOON.assign(**{f"N{i}": 30 * np.sin(PLATOON[f"E{i}"] / 100) + i for i in (1, 2, 3)})
+    untidy = pd.concat([bent, bent[::3]]).sample(frac=1, random_state=0)
+    found = [
+        reading.events("openacc", write_openacc(table, tmp_path / "run.csv")) for table in (bent, untidy)
+    ]
+    pd.testing.assert_frame_equal(*found)
 
 
 @pytest.mark.parametrize("columns", [["N2"], ["IVS1", "IVS2"]])

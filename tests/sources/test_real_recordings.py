@@ -45,7 +45,7 @@ def test_the_tgsim_sample_gives_its_tracks_and_events(real_data):
         2,
     )
     events = reading.events("tgsim", real_data / "tgsim")
-    assert 13 <= events["event"].nunique() <= 14  # the nearest vehicle with the same lane id gives 14
+    assert events["event"].nunique() == 14  # as from the nearest vehicle with the same lane id
     assert replay_error(events) < 0.02
 
 

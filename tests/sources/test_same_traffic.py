@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.sources import reading, writers
+from tests.sources import reading, waymo_writers, writers
 from tests.sources.traffic import distance_and_speed, length_of, motorway, pairs
 
 GAP_M, SPEED_MS, STEPS = 0.05, 0.1, 2  # the tolerances that docs/data.md states
@@ -40,11 +40,26 @@ def table(rows, layout, names, **settings):
     return lambda folder: reading.events("table", writers.write_csv(rows, folder / "all.csv"), description)
 
 
+def waymo(env, write, tracks=TRAFFIC, **rules):
+    """Perception lasts only while Waymo's car is there, so one drives along beside the motorway."""
+    time = np.unique(tracks["time"])
+    car = {"track": 999, "time": time, "x": 10 * time, "y": 30.0, "heading": 0.0, "speed": 10.0}
+    car |= {"length": 5.286, "width": 2.3, "kind": "car", "automated": "yes"}
+    watched = pd.concat([tracks.assign(automated="no"), pd.DataFrame(car)], ignore_index=True)
+    return lambda folder: reading.events(env, write(watched, folder / "all.tfrecord"), **rules)
+
+
 FORMATS = {
     **{f"ngsim {layout}": ngsim(layout) for layout in ("portal", "freeway", "arterial")},
     **{f"tgsim {site}": tgsim(site) for site in ("i90", "i294", "i395", "foggy_bottom")},
     "highd": highd,
     "openacc": openacc,
+    "sumo": lambda folder: reading.events("sumo", writers.write_sumo(TRAFFIC, folder)),
+    "waymo scenario": waymo("waymo_motion", waymo_writers.write_scenario),
+    "waymo frames": waymo("waymo_perception", waymo_writers.write_frames),
+    "waymo parquet": waymo(
+        "waymo_perception", lambda rows, path: waymo_writers.write_parquet(rows, path.parent)
+    ),
     "table without lanes": table(TRAFFIC, "tracks", "track time x y length width kind"),
     "table without y": table(TRAFFIC, "tracks", "track time x lane length"),
     "table at 30 Hz": table(motorway(rate=30), "tracks", "track time x y lane length"),
@@ -56,8 +71,19 @@ FORMATS = {
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_gives_the_true_events(tmp_path, name):
-    events = FORMATS[name](tmp_path).astype({"follower": int, "leader": int})
-    truth = dict(list(pairs(TRAFFIC).groupby(["track", "leader"])))
+    assert_true_events(FORMATS[name](tmp_path), TRAFFIC)
+
+
+def test_a_nine_second_waymo_example_gives_the_true_events_under_a_shorter_rule(tmp_path):
+    clip = TRAFFIC[TRAFFIC["time"].between(20, 29)]
+    assert_true_events(
+        waymo("waymo_motion", waymo_writers.write_example, clip, min_duration_s=8)(tmp_path), clip
+    )
+
+
+def assert_true_events(events, tracks):
+    events = events.astype({"follower": int, "leader": int})
+    truth = dict(list(pairs(tracks).groupby(["track", "leader"])))
     found = dict(list(events.groupby(["follower", "leader"])))
     assert found.keys() == truth.keys()
     assert events["event"].nunique() == len(truth) == 15

@@ -53,7 +53,8 @@ def test_positions_alone_give_gaps_and_speeds_in_either_direction(tmp_path, posi
         leader_x=PAIRS["leader_x"] + forwards * PAIRS["leader_length"],
     )
     description = pair_table(LENGTHS | {"x": "x", "leader_x": "leader_x"}, position=position)
-    rows = read_pairs(tmp_path, table.sample(frac=1, random_state=0), description)
+    rows = read_pairs(tmp_path, pd.concat([table, table[::7]]).sample(frac=1, random_state=0), description)
+    rows = rows.drop_duplicates()
     np.testing.assert_allclose(rows["gap"], PAIRS["gap"])
     np.testing.assert_allclose(rows[list(SPEEDS)], PAIRS[list(SPEEDS)], atol=0.04)
 
@@ -141,3 +142,10 @@ def test_the_tables_own_leaders_are_used_and_zero_is_none(tmp_path):
 def test_a_description_that_leaves_something_open_is_refused(description, message):
     with pytest.raises(ValidationError, match=message):
         TableSettings(**description)
+
+
+def test_letter_case_matters_in_ids_but_not_in_sites_and_lanes(tmp_path):
+    table = TRAFFIC[:2].assign(track=["a", "A"], site=["North", "NORTH "], lane=["\u22123", "-3"])
+    path = write_csv(table, tmp_path / "tracks.csv")
+    rows = reading.rows("table", path, track_table({"scene": "site", "lane": "lane"}))
+    assert rows[["track", "scene", "lane"]].nunique().tolist() == [2, 1, 1]

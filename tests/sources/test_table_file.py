@@ -45,6 +45,7 @@ REFUSED = {
     "<html>Sign in</html>": "none of the first 100 lines is a header",
     CLEAN + "\n8,12": "line 5: 2 cells where the table has 3",
     CLEAN.replace(",", " ") + "\n8 12": "line 5: 2 cells where the table has 3",
+    HEADER + '1,0.5,"2\n3,0.5,2\n': "line 2: a quote",
     CLEAN + "8,12,5,2\n": "line 4: 4 cells",
     "title\n\n" + CLEAN + "\n \n8,#DIV/0!,2\n": "line 8, column Local_X: '#DIV/0!' is not a number",
     CLEAN + "Total,1234.25,\n": "line 4, column Vehicle_ID: 'Total' is not a number",

@@ -4,6 +4,8 @@ Every function takes `track` (an integer), `time, x, y` (box centre, y up), `hea
 kind, automated` and `lane` (an integer), as `traffic.motorway` gives them.
 """
 
+from collections import defaultdict
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -148,3 +150,30 @@ def write_openacc(table, path, acc=2):
     )
     path.write_text(above + table.to_csv(index=False, lineterminator="\n"))
     return path
+
+
+def write_sumo(tracks, folder):
+    """Floating-car data (front bumpers, degrees clockwise from +y) and a route file with a type a vehicle."""
+    types = (
+        f'<vType id="t{row.track}" length="{row.length}" width="{row.width}" '
+        f'vClass="{"truck" if row.kind == "truck" else "passenger"}" '
+        f'carFollowModel="{"ACC" if row.automated == "yes" else "IDM"}"/>'
+        for row in tracks.drop_duplicates("track").itertuples()
+    )
+    (folder / "all.rou.xml").write_text(f"<routes>{''.join(types)}</routes>")
+    fronts = tracks.assign(
+        x=tracks["x"] + np.cos(tracks["heading"]) * tracks["length"] / 2,
+        y=tracks["y"] + np.sin(tracks["heading"]) * tracks["length"] / 2,
+        angle=(90 - np.degrees(tracks["heading"])) % 360,
+    )
+    steps = defaultdict(str)
+    for row in fronts.sort_values("time").itertuples():
+        steps[row.time] += (
+            f'<vehicle id="{row.track}" x="{row.x:.2f}" y="{row.y:.2f}" angle="{row.angle:.2f}" '
+            f'type="t{row.track}" speed="{row.speed:.2f}" lane="road_{row.lane}"/>\n'
+        )
+    body = "".join(
+        f'<timestep time="{time:.2f}">\n{vehicles}</timestep>\n' for time, vehicles in steps.items()
+    )
+    (folder / "fcd.xml").write_text(f"<fcd-export>\n{body}</fcd-export>\n")
+    return folder / "fcd.xml"

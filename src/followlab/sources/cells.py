@@ -13,6 +13,7 @@ Converter = Callable[[pa.Array, str | None], pa.Array]  # takes cells and the fi
 
 MISSING = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None"]
 GROUPING = {".": "[, '\u00a0\u202f]", ",": "[. '\u00a0\u202f]"}  # thousands marks, by decimal mark
+MINUS = "\u2212"
 SAMPLE_ROWS = 500
 
 
@@ -97,7 +98,7 @@ def labels(cells: pa.Array, mark: str | None) -> pa.DictionaryArray:
     whole = re.compile(rf"({_digits_pattern(mark)})(?:\{mark}0*)?")
 
     def tidy(value: object) -> str | None:
-        text = unicodedata.normalize("NFC", str(value)).strip(' \t\r\n\0\u00a0"')
+        text = unicodedata.normalize("NFKC", str(value)).replace(MINUS, "-").strip(' \t\r\n\0"')
         if isinstance(value, float):
             text = text.removesuffix(".0")
         elif match := whole.fullmatch(text):
@@ -107,6 +108,12 @@ def labels(cells: pa.Array, mark: str | None) -> pa.DictionaryArray:
     encoded = cells.dictionary_encode()
     distinct = pa.array([tidy(value) for value in encoded.dictionary.to_pylist()], pa.string())
     return distinct.dictionary_encode().take(encoded.indices)
+
+
+def names(cells: pa.Array, mark: str | None) -> pa.DictionaryArray:
+    """As `labels`, in lower case: for sites and lanes, which people type, as opposed to ids."""
+    written = labels(cells, mark)
+    return pc.utf8_lower(written.dictionary).dictionary_encode().take(written.indices)
 
 
 def keywords(meanings: Mapping[str, str], advice: str = "") -> Converter:
@@ -142,5 +149,5 @@ def _plain(cells: pa.Array) -> pa.Array | None:
 
 
 def _tidy(cells: pa.Array) -> pa.Array:
-    trimmed = pc.replace_substring(pc.utf8_trim(cells, ' \t\u00a0"'), "\u2212", "-")
+    trimmed = pc.replace_substring(pc.utf8_trim(cells, ' \t\u00a0"'), MINUS, "-")
     return pc.if_else(pc.is_in(trimmed, pa.array(MISSING)), None, trimmed)

@@ -42,6 +42,7 @@ COLUMNS: Columns = {
     "lane": ("Lane_ID", labels),
 }
 OPTIONAL: Columns = {"site": ("Location", labels), "direction": ("Direction", labels)}
+NO_LANE = ["0", "9999"]  # inside intersections
 ARTERIAL_SITES = ("lankershim", "peachtree")
 
 
@@ -117,7 +118,8 @@ def _check_feet(rows: pd.DataFrame, table: TableFile) -> None:
 def _recording(name: str, site: str, rows: pd.DataFrame) -> Recording:
     has_directions = "direction" in rows and rows["direction"].notna().any()
     arterial = site in ARTERIAL_SITES or (has_directions and site not in ("us-101", "i-80"))
-    tracks = rows[["track", "kind", "lane"]].assign(
+    tracks = rows[["track", "kind"]].assign(
+        lane=rows["lane"].cat.remove_categories(rows["lane"].cat.categories.intersection(NO_LANE)),
         scene=constant(name, len(rows)),
         time=rows["frame"] / RATE,
         x=rows["along"] * FOOT,

@@ -30,8 +30,9 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
     if table is None:
         return
     vehicles = _vehicle_numbers(table)
-    wide = table.read(_columns(vehicles)).sort_values("time", kind="stable", ignore_index=True)
-    dropped: Counter[str] = Counter()
+    written = table.read(_columns(vehicles))
+    wide = written.drop_duplicates().sort_values("time", kind="stable", ignore_index=True)
+    dropped = Counter({"repeat of an id and time": (len(written) - len(wide)) * len(vehicles)})
     parts = []
     for number in vehicles:
         rows = _vehicle(wide, number, _usual_mode(table, number))

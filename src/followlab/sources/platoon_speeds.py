@@ -22,7 +22,7 @@ LAP_PENALTY = 0.05  # m for each second between two passes, which keeps a car on
 
 
 def speeds_along_line(rows: pd.DataFrame) -> np.ndarray:
-    """Each row's speed along the line of the best-recorded vehicle; NaN for an empty or lone row.
+    """Each row's speed along the line of the best-recorded vehicle; NaN for an empty, repeated or lone row.
 
     `rows` has `track, time, x, y`, sorted by track and time.
     """
@@ -43,7 +43,9 @@ def speeds_along_line(rows: pd.DataFrame) -> np.ndarray:
 
 def _unbroken(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The rows that lie in runs of over a second at 10 Hz, and where those runs start among them."""
-    filled = np.flatnonzero(np.isfinite(rows[["time", "x", "y"]]).all(axis=1))
+    filled = np.flatnonzero(
+        np.isfinite(rows[["time", "x", "y"]]).all(axis=1) & ~rows.duplicated(["track", "time"])
+    )
     steps = rows[["track", "time"]].iloc[filled].diff()
     run = ((steps["track"] != 0) | ((steps["time"] - DT).abs() > DT / 10)).cumsum().to_numpy(int)
     long = np.bincount(run)[run] > RATE

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import InputError
-from followlab.sources.cells import Converter, keywords, labels, numbers, seconds
+from followlab.sources.cells import Converter, keywords, labels, names, numbers, seconds
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, open_table, titles
@@ -52,6 +52,7 @@ def _columns(settings: TableSettings) -> Columns:
         **dict.fromkeys((*DISTANCES, *SPEEDS, "frame"), numbers),
         **dict.fromkeys(("kind", "leader_kind"), kinds),
         **dict.fromkeys(("automated", "leader_automated"), marks),
+        **dict.fromkeys(("track", "follower", "leader"), labels),
         "time": seconds(TICKS_PER_SECOND[settings.time_unit]),
         "split": keywords({split: split for split in SPLITS}),
         "style": keywords({style: style for style in STYLES}),
@@ -59,7 +60,7 @@ def _columns(settings: TableSettings) -> Columns:
     named = settings.columns.model_dump(exclude_none=True)
     scene = named.pop("scene", [])
     named |= {f"scene{i}": title for i, title in enumerate([scene] if isinstance(scene, str) else scene)}
-    return {name: (title, converters.get(name, labels)) for name, title in named.items()}
+    return {name: (title, converters.get(name, names)) for name, title in named.items()}
 
 
 def _marks(values: list[bool | str], meaning: str) -> dict[str, str]:
@@ -88,8 +89,8 @@ def _scenes(file_name: str, parts: list[pd.Series], rows: int) -> pd.Categorical
         return constant(file_name, rows)
     groups = parts[0].groupby(parts, observed=True)
     keys = groups.size().index.to_frame(index=False).astype(str).itertuples(index=False)
-    names = ["/".join([file_name, *(part.replace("/", "%2F") for part in key)]) for key in keys]
-    return pd.Categorical.from_codes(groups.ngroup().fillna(-1).astype(int), names)
+    scenes = ["/".join([file_name, *(part.replace("/", "%2F") for part in key)]) for key in keys]
+    return pd.Categorical.from_codes(groups.ngroup().fillna(-1).astype(int), scenes)
 
 
 def _to_tracks(rows: pd.DataFrame, settings: TableSettings) -> pd.DataFrame:

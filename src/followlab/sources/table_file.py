@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
@@ -14,7 +15,7 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 
 from followlab.core.errors import InputError
-from followlab.sources.cells import MISSING, BadCell, Converter, decimal_mark, labels
+from followlab.sources.cells import MISSING, BadCell, Converter, decimal_mark, labels, names
 from followlab.sources.text_layout import (
     WHITESPACE,
     Layout,
@@ -52,9 +53,9 @@ class TableFile:
                 self.names = self._layout.names
         self.require(required)
 
-    def require(self, names: Collection[str]) -> None:
+    def require(self, required: Collection[str]) -> None:
         """Refuse the file unless it has these columns."""
-        if missing := [name for name in names if name not in self]:
+        if missing := [name for name in required if name not in self]:
             raise missing_columns(self.path, missing, self.names)
 
     def __contains__(self, name: str) -> bool:
@@ -77,7 +78,9 @@ class TableFile:
         with self._reading():
             for arrays in self._cells(wanted):
                 cells = {name: arrays[wanted.index(position)] for name, position in positions.items()}
-                mark = mark or decimal_mark([cells[name] for name in cells if columns[name][1] is not labels])
+                mark = mark or decimal_mark(
+                    [cells[name] for name in cells if columns[name][1] not in (labels, names)]
+                )
                 converted = {}
                 for name in cells:
                     title, convert = columns[name]
@@ -114,10 +117,10 @@ class TableFile:
 
     def _cells(self, positions: list[int]) -> Iterator[list[pa.Array]]:
         if self._layout is None:
-            names = [self.names[position] for position in positions]
+            wanted = [self.names[position] for position in positions]
             with pq.ParquetFile(self.path) as file:
-                for batch in file.iter_batches(columns=names):
-                    yield [_decoded(batch[name]) for name in names]
+                for batch in file.iter_batches(columns=wanted):
+                    yield [_decoded(batch[name]) for name in wanted]
         elif self._layout.separator == WHITESPACE:
             yield from _aligned_cells(self._layout, positions)
         else:
@@ -171,8 +174,9 @@ def _decoded(cells: pa.Array) -> pa.Array:
 def _separated_cells(
     layout: Layout, separator: str, width: int, positions: list[int]
 ) -> Iterator[list[pa.Array]]:
-    wanted = [str(position) for position in positions]
-    with open_bytes(layout.path) as stream:
+    wanted, last = [str(position) for position in positions], str(width - 1)
+    types = {last: pa.binary()} | dict.fromkeys(wanted, pa.string())
+    with open_bytes(layout.path) as stream, ThreadPoolExecutor(1) as parser:
         reader = pyarrow.csv.open_csv(
             stream,
             pyarrow.csv.ReadOptions(
@@ -187,14 +191,23 @@ def _separated_cells(
                 invalid_row_handler=lambda row: "error" if row.text.strip(f' \t"{separator}') else "skip",
             ),
             pyarrow.csv.ConvertOptions(
-                include_columns=wanted,
-                column_types=dict.fromkeys(wanted, pa.string()),
+                include_columns=list(types),
+                column_types=types,
                 null_values=MISSING,
                 strings_can_be_null=True,
             ),
         )
-        for batch in reader:
-            yield batch.columns
+        batches = iter(reader)
+        parsing = parser.submit(next, batches, None)
+        while (batch := parsing.result()) is not None:
+            parsing = parser.submit(
+                next, batches, None
+            )  # the next block is parsed while this one is converted
+            # An open quote in the last column swallows rows without changing any row's width.
+            long_cells = batch[last].cast(pa.binary()).filter(pc.match_substring(batch[last], "\n"))
+            if any(layout.holds_a_row(cell.decode(errors="replace")) for cell in long_cells.to_pylist()):
+                raise pa.ArrowInvalid("a quote is not closed")
+            yield [batch[name] for name in wanted]
 
 
 def _aligned_cells(layout: Layout, positions: list[int]) -> Iterator[list[pa.Array]]:

@@ -22,7 +22,8 @@ def to_pairs(rows: pd.DataFrame, settings: TableSettings, path: Path) -> pd.Data
     rows["gap"] = _gap(rows, pair, settings)
     for speed, x in (("speed", "x"), ("leader_speed", "leader_x")):
         if speed not in rows:
-            rows[speed] = _speed(rows[x], rows["time"], pair)
+            once = rows.drop_duplicates([*keys, "time"])
+            rows[speed] = _speed(once[x], once["time"], pair[once.index]).reindex(rows.index, method="ffill")
     _check_agreement(rows, pair, path)
     return rows.drop(columns=["x", "leader_x", "spacing", "length"], errors="ignore")
 
@@ -40,7 +41,7 @@ def _gap(rows: pd.DataFrame, pair: pd.Series, settings: TableSettings) -> pd.Ser
 
 def _speed(x: pd.Series, time: pd.Series, pair: pd.Series) -> pd.Series:
     """The mean of the slopes before and after each row, along the pair's direction of travel."""
-    before = x.groupby(pair).diff() / time.groupby(pair).diff().replace(0, np.nan)
+    before = x.groupby(pair).diff() / time.groupby(pair).diff()
     slope = pd.concat([before, before.groupby(pair).shift(-1)], axis=1).mean(axis=1)
     return (slope * np.sign(slope.groupby(pair).transform("mean"))).clip(lower=0)
 

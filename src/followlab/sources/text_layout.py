@@ -44,9 +44,16 @@ class Layout:
         lines = (line for line, cells in self.records() if len(cells) == len(self.names))
         return next((f"line {line}" for index, line in enumerate(lines) if index == row), f"row {row + 1}")
 
+    def holds_a_row(self, cell: str) -> bool:
+        """Whether an open quote has drawn a further row into this cell."""
+        return any(line.count(self.separator) >= len(self.names) - 1 for line in cell.splitlines()[1:])
+
     def check_widths(self) -> None:
-        """Refuse the first row that has too few or too many cells."""
+        """Refuse the first row that has too few or too many cells, or that has run into the next."""
         for line, cells in self.records():
+            if cells and self.holds_a_row(cells[-1]):
+                start = line - cells[-1].rstrip("\n").count("\n")
+                raise InputError(f"{self.path}, line {start}: a quote opens here and is not closed.")
             if len(cells) != len(self.names) and not is_blank(cells):
                 raise InputError(
                     f"{self.path}, line {line}: {len(cells)} cells where the table has {len(self.names)}, "

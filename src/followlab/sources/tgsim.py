@@ -40,6 +40,8 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
     own_columns, road = _recognise(table)
     rows = table.read({**COLUMNS, **own_columns, "run": ("run_index", labels)})
     rows["y"] = -rows["y"]  # image coordinates point down
+    if road == "surface_street":
+        del rows["lane"]  # Foggy Bottom numbers regions, and an intersection's holds several lanes
     if "run" not in rows:
         yield _recording(unit.name, rows, road)
         return
