@@ -1,5 +1,6 @@
 """Every parameter, with its default and range. Each block is defined beside the code that uses it."""
 
+import re
 from importlib.util import find_spec
 from typing import Annotated, Any, Literal
 
@@ -47,7 +48,7 @@ class SharedParameters(BaseParameters):
     pairs: Pairs = "human"
     groups: Annotated[list[Group], Field(min_length=1), BeforeValidator(_as_list)] | None = None
     egos: str | int | list[str | int] = "automated"
-    device: str = Field("cpu", pattern=r"^(cpu|mps|cuda(:\d+)?)$")
+    device: str = "cpu"
     drivers_from: Name | None = None
     surface_from: Name | None = None
 
@@ -67,6 +68,13 @@ class SharedParameters(BaseParameters):
         if folds == 1:
             raise ValueError("give 2 or more, or 0 for no cross-validation")
         return folds
+
+    @field_validator("device")
+    @classmethod
+    def _is_a_device(cls, device: str) -> str:
+        if not re.fullmatch(r"cpu|mps|cuda(:\d+)?", device):
+            raise ValueError("choose from cpu, mps, cuda or cuda:<number>")
+        return device
 
     @field_validator("custom")
     @classmethod

@@ -38,7 +38,7 @@ CHANGES = {
     "one algorithm's parameter": (lambda toy: {"idm": {"rate": 2}}, IDM | END),
     "parameter set to its default": (lambda toy: {"idm": {"rate": 1}}, set()),
     "parameter in conf": (lambda toy: toy.edit("conf/demo/parameters.yml", "Demo", "New"), {"report"}),
-    "where the work is done": (lambda toy: {"workers": 1, "scheduler": "tcp://127.0.0.1:1"}, set()),
+    "where the work is done": (lambda toy: {"workers": 1, "scheduler": "unused://"}, set()),
     "force": (lambda toy: {"force": True}, EVERYTHING),
     "report's code": (edit("page.py", "to_html()", "to_html(index=False)"), {"report"}),
     "report's template": (edit("page.html", "h1", "h2"), {"report"}),
@@ -181,3 +181,17 @@ def test_a_run_refuses_a_newer_format_by_name(toy, file):
     toy.edit(path, '"format_version": 1', '"format_version": 2')
     with pytest.raises(InputError, match=f"{path} has format version 2"):
         toy.run()
+
+
+@pytest.mark.slow
+def test_a_cached_kernel_follows_the_functions_that_it_imports(toy):
+    (toy.folder / "src/toy/law.py").write_text("import numba\n@numba.njit\ndef law():\n    return 100.0\n")
+    kernel = (
+        "import numba\nfrom toy.law import law\n@numba.njit(cache=True)\ndef kernel():\n    return law()\n"
+    )
+    toy.edit("src/toy/idm.py", "def learn", f"{kernel}def learn")
+    toy.edit("src/toy/idm.py", "mean(gaps)", "kernel()")
+    toy.run()
+    toy.edit("src/toy/law.py", "100.0", "200.0")
+    assert toy.run() == IDM | END
+    assert 200 < toy.load("idm.scores")["error"].min() < 201

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from followlab.storage.files import files_in
-from followlab.storage.hashes import Hashes, digest_of
+from followlab.storage.hashes import Hashes, digest_of, stamp
 from followlab.storage.libraries import Libraries
 from followlab.storage.modules import ALWAYS, WHOLE, summarise
 
@@ -66,6 +66,15 @@ class CodeFinder:
                 )
         code.libraries = self.libraries.behind(name for name in packages if "." not in name)
         return code
+
+    def drop_stale_kernels(self) -> None:
+        """numba checks only a cached kernel's own file, so it misses an edit to a function it imports."""
+        for module, path in list(self._paths.items()):
+            if path and (indexes := list(path.parent.glob(f"__pycache__/{path.stem}.*.nbi"))):
+                edited = max((stamp(file)[1] for file in self.used_by(modules=[module]).files), default=0)
+                for index in indexes:
+                    if stamp(index)[1] < edited:
+                        index.unlink(missing_ok=True)
 
     def digest_of_package(self, package: str) -> str:
         path = self._path(package)

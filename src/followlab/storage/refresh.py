@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from followlab.storage.records import NodeRecord, Receipt, Records, RunRecord
 from followlab.storage.versions import Stored, versions_in
 
 ACCEPTS_UNAVAILABLE = "accepts_unavailable"  # the tag of a node that can do without some inputs
+OPTIONAL = "optional"  # the tag of a node that has no result unless asked, which needs no remark
 
 
 class Refresh:
@@ -39,6 +41,7 @@ class Refresh:
         finder = CodeFinder(hashes)
         self._plans = {node: plan(node, catalog, hashes, finder) for node in pipeline.nodes}
         run.code["digest"] = finder.digest_of_package("followlab")
+        finder.drop_stale_kernels()
         for planned in self._plans.values():
             run.libraries |= planned.recipe["libraries"]
             run.modules |= planned.recipe["code"]
@@ -53,6 +56,10 @@ class Refresh:
         if not isinstance(dataset, Stored):
             raise InputError(f"'{name}' needs a catalog entry with a type from followlab.storage.datasets.")
         return dataset
+
+    def reasons(self, names: Iterable[str]) -> list[str]:
+        """Why those of these datasets that are unavailable are so."""
+        return list(dict.fromkeys(self.unavailable[name] for name in names if name in self.unavailable))
 
     def update(self, node: Node, hooks: PluginManager) -> NodeRecord:
         started = time.perf_counter()
@@ -160,9 +167,8 @@ class Refresh:
 
     def _execute(self, node: Node, hooks: PluginManager) -> None:
         try:
-            for name in node.inputs:
-                if name in self.unavailable and ACCEPTS_UNAVAILABLE not in node.tags:
-                    raise Unsupported(self.unavailable[name])
+            if (reasons := self.reasons(node.inputs)) and ACCEPTS_UNAVAILABLE not in node.tags:
+                raise Unsupported(reasons[0])
             Task(node, self._catalog, is_async=False, hook_manager=hooks, run_id=self._run.id).execute()
         except Unsupported as reason:
             for name in node.outputs:

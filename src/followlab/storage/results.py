@@ -13,11 +13,10 @@ from rich.text import Text
 
 from followlab.core.spreadsheet import unescape
 from followlab.storage.records import RunRecord
-from followlab.storage.refresh import Refresh
+from followlab.storage.refresh import OPTIONAL, Refresh
 from followlab.storage.terminal import printable
 from followlab.storage.versions import Stored
 
-OPTIONAL = "optional"  # the tag of a node that has no result unless asked, which needs no remark
 MAX_ROWS = 60
 LISTED_NODES = 12
 
@@ -39,8 +38,10 @@ def print_results(console: Console, pipeline: Pipeline, refresh: Refresh, run: R
             say(dataset.load().rstrip())
         say(str(_short(dataset.path())))
     notes = [f"Note: {note}" for node in pipeline.nodes for note in run.nodes[node.name].notes]
-    quiet = {refresh.unavailable.get(name) for name in pipeline.only_nodes_with_tags(OPTIONAL).all_outputs()}
-    notes += [f"Left out: {reason}" for reason in sorted(set(refresh.unavailable.values()) - quiet)]
+    for node in pipeline.nodes:
+        passed_on = refresh.reasons(node.inputs)
+        reasons = [] if OPTIONAL in node.tags else refresh.reasons(node.outputs)
+        notes += [f"Left out: {reason}" for reason in reasons if reason not in passed_on]
     say("\n".join(["", *dict.fromkeys(notes)]))
     say(f"Outputs: {_short(out)}/<layer>/{run.name}/")
     for dataset in shown:

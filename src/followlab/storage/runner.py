@@ -17,7 +17,7 @@ from followlab.storage.config import Context
 from followlab.storage.hashes import Hashes
 from followlab.storage.inputs import raw_files
 from followlab.storage.records import Records, RunRecord
-from followlab.storage.refresh import Refresh
+from followlab.storage.refresh import OPTIONAL, Refresh
 from followlab.storage.results import print_results
 from followlab.storage.terminal import Terminal
 
@@ -100,6 +100,7 @@ class RefreshRunner(AbstractRunner):
         """A pipeline of which no final node has a result did not do what it was asked for."""
         for asked in self._asked.values():
             part = asked & pipeline
-            final = [n for node in part.nodes if part.outputs() >= set(node.outputs) for n in node.outputs]
-            if final and all(name in refresh.unavailable for name in final):
-                raise InputError(refresh.unavailable[final[0]])
+            final = Pipeline(node for node in part.nodes if part.outputs() >= set(node.outputs))
+            outputs = (final - final.only_nodes_with_tags(OPTIONAL)).outputs() or final.outputs()
+            if outputs and outputs <= refresh.unavailable.keys():
+                raise InputError("\n".join(refresh.reasons(sorted(outputs))))

@@ -1,0 +1,54 @@
+from pathlib import Path
+from typing import get_args
+
+import pytest
+
+from followlab.core.errors import InputError
+from followlab.events.schema import PAIRS
+from followlab.parameters import Pairs
+from followlab.settings import CONFIG_LOADER_ARGS, ProjectConfigLoader
+from followlab.sources.registry import READERS
+
+CONF = Path(__file__).parents[1] / "conf"
+
+
+def read(env=None, **given):
+    return ProjectConfigLoader(CONF, env, runtime_params=given, **CONFIG_LOADER_ARGS).parameters
+
+
+@pytest.mark.parametrize("source", READERS)
+def test_every_source_has_parameters_that_a_run_record_restores(source):
+    parameters = read(source)
+    assert (parameters.source.format, parameters.name) == (source, source)
+    assert parameters.model_validate(parameters.model_dump(mode="json", round_trip=True)) == parameters
+
+
+def test_an_override_keeps_its_siblings():
+    parameters = read(source={"title": "Mine"}, groups="all", name=2024, egos=57)
+    assert parameters.source.label == "Mine (simulated)"
+    assert (parameters.groups, parameters.name, parameters.egos) == (["all"], "2024", 57)
+
+
+def test_pairs_are_those_of_the_event_table():
+    assert set(get_args(Pairs)) == set(PAIRS)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"warmup": 1}, "Did you mean 'warmup_s'"),
+        ({"iqlearn": {"round": 1}}, "Did you mean 'iqlearn.rounds'"),
+        ({"ppo": {"reward": {"gapp": 1}}}, "Did you mean 'ppo.reward.gap'"),
+        ({"groups": "agressive"}, "Did you mean 'aggressive'"),
+        ({"folds": 1}, "2 or more"),
+        ({"seeds": 0}, "'seeds' cannot be 0"),
+        ({"warmup_s": float("nan")}, "finite"),
+        ({"device": "gpu"}, "cpu, mps, cuda"),
+        ({"custom": {"idm": {"driver": "json:loads"}}}, "built-in algorithm"),
+        ({"custom": {"mine": {"driver": "no_such.module:Driver"}}}, "no module 'no_such.module'"),
+        ({"custom": {"mine": {"drivr": "json:loads"}}}, "Did you mean 'custom.mine.driver'"),
+    ],
+)
+def test_a_mistake_is_explained(given, message):
+    with pytest.raises(InputError, match=message):
+        read(**given)
