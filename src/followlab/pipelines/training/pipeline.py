@@ -8,6 +8,7 @@ from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.training import nodes, scoring_nodes
+from followlab.pipelines.training.figure_nodes import draw
 
 CUSTOM = "custom"
 MODELS = (*ALGORITHMS, CUSTOM)
@@ -42,6 +43,11 @@ def template(model: str) -> Pipeline:
             function, inputs, named if len(named) > 1 else named[0], name=name, namespace=model, tags=tags
         )
 
+    def drawing(table: str, tags: list[str] = rest) -> Node:
+        drawn = bound(draw, chart=f"followlab.report.reward_charts:{table}")
+        inputs = ["params:source", f"{model}.{table}"]
+        return node(f"draw_{table}", drawn, inputs, f"{table}_figure", f"{table}_print", tags=tags)
+
     box = [
         node(
             "train",
@@ -73,11 +79,13 @@ def template(model: str) -> Pipeline:
     if "rewards" in products:
         inputs = [f"{model}.rewards", "training_events", "params:source"]
         box.append(node("map_reward", bound(nodes.map_rewards, model=model), inputs, "reward_maps"))
+        box.append(drawing("reward_maps"))
     if model == "adaptive":
         box.append(node("score_bands", scoring_nodes.predict_bands, tested, "bands", "band_coverage"))
     if model == "grpo":
         sweep = bound(nodes.sweep_pareto_weight, **fixed)
         box.append(node("pareto_sweep", sweep, plan | parameters("source"), "trade_off", tags=["on_request"]))
+        box.append(drawing("trade_off", tags=["on_request"]))
     return Pipeline(box)
 
 

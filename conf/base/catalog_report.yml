@@ -1,0 +1,35 @@
+"{owner}.{subject}_figure":
+  type: followlab.storage.datasets.Figure
+  filepath: 08_reporting/{owner}/{subject}.json
+
+"{owner}.{subject}_print":
+  type: followlab.storage.datasets.Bytes
+  filepath: 08_reporting/{owner}/{subject}.pdf
+
+"{model}.reward_maps_print":
+  type: followlab.storage.datasets.Bytes
+  filepath: 08_reporting/{model}/reward_maps.pdf
+  show: Reward maps of {model}
+
+grpo.trade_off_print:
+  type: followlab.storage.datasets.Bytes
+  filepath: 08_reporting/grpo/trade_off.pdf
+  show: The trade-off, drawn
+
+report.leads:
+  type: followlab.storage.datasets.Table
+  filepath: 08_reporting/report/leads.csv
+
+report.examples:
+  type: followlab.storage.datasets.Table
+  filepath: 08_reporting/report/examples.parquet
+
+paper_files:
+  type: followlab.storage.datasets.Folder
+  filepath: 08_reporting/paper
+  show: Tables and figures for a paper
+
+report_page:
+  type: followlab.storage.datasets.Text
+  filepath: 08_reporting/report.html
+  show: Report

@@ -1,0 +1,19 @@
+"""The node that draws a figure, for the screen and for print."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from followlab.core.imports import resolve
+
+if TYPE_CHECKING:
+    from followlab.sources.settings import SourceSettings
+
+
+def draw(source: SourceSettings, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
+    """`chart` is the import path of the function that describes the figure."""
+    from followlab.report.paper import in_print
+    from followlab.report.screen import on_screen
+
+    described = resolve(chart)(source.label, *tables)
+    return on_screen(described), in_print(described)

@@ -1,0 +1,63 @@
+"""Figures of rewards: those recovered from people, and the effect of the Pareto term."""
+
+import pandas as pd
+
+from followlab.core.errors import Unsupported
+from followlab.report.charts import Chart, Dots, Heat, Line, Panel
+from followlab.report.vocabulary import GROUPS, model_colour, model_name, quantity
+
+PLANE = ["x_feature", "y_feature"]
+
+
+def plane_panel(cells: pd.DataFrame, heat: Heat, title: str) -> Panel:
+    return Panel(*(quantity(cells[axis].iloc[0]) for axis in PLANE), [heat], title=title)
+
+
+def held(cells: pd.DataFrame) -> str:
+    """Such as "gap 18.2 m"."""
+    name, unit = quantity(cells["held_feature"].iloc[0]).lower().split(", ")
+    return f"{name} {round(cells['held_at'].iloc[0], 1) + 0:.1f} {unit}"
+
+
+def reward_maps(data: str, maps: pd.DataFrame) -> Chart:
+    """Wen et al.'s Fig. 3: a row of three planes for each group."""
+    panels = []
+    for group, own in maps.groupby("group", sort=False):
+        if own["reward"].isna().all():
+            continue
+        limits = tuple(own["reward"].quantile([0.02, 1]))
+        for _, cells in own.groupby(PLANE, sort=False):
+            agreement = cells["agreement"].iloc[0]
+            title = f"{GROUPS[group]}, {held(cells)}" + (
+                f", r {agreement:.2f}" if pd.notna(agreement) else ""
+            )
+            panels.append(plane_panel(cells, Heat.of(cells, "reward", "Reward", limits, "viridis"), title))
+    if not panels:
+        raise Unsupported("Too little was driven for any cell of a reward map to be identified.")
+    seeds = maps["seeds"].iloc[0]
+    basis = (
+        f"mean of {seeds} seeds, whose maps correlate by r"
+        if seeds > 1
+        else "one seed, so agreement is unknown"
+    )
+    return Chart(f"Reward recovered by {model_name(maps['model'].iloc[0])} ({basis})", data, panels)
+
+
+def trade_off(data: str, sweep: pd.DataFrame) -> Chart:
+    """What each weight of the Pareto term buys in comfort and safety, and costs in likeness to people."""
+    colour = model_colour("grpo")
+    labels = [
+        f"{row.weight:g}" + (f" (crashes: {row.crashes:.3g})" if row.crashes else "")
+        for row in sweep.itertuples()
+    ]
+    sides = {
+        "jerk": ("Comfort: lower is better", quantity("jerk")),
+        "ttc": ("Time to collision: higher is better", "Median least TTC, s"),
+        "safety": ("Safety objective: higher is better", "Safety, 0 to 1"),
+    }
+    panels = []
+    for column, (title, label) in sides.items():
+        points = sweep["mse_gap"], sweep[column]
+        layers = Line("", *points, colour=colour), Dots("Labelled by weight", *points, colour, labels=labels)
+        panels.append(Panel("Gap MSE, m² (lower is more human)", label, layers, title=title))
+    return Chart("GRPO on validation events at each weight of the Pareto term", data, panels)

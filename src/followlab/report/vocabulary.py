@@ -1,0 +1,105 @@
+"""How things are named and coloured, the same in every figure, table and sentence."""
+
+import colorsys
+import zlib
+
+import pandas as pd
+
+PALETTE = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#009E73")  # safe for colour blindness
+INK, GREY, FAINT = "#1c2430", "#8a929e", "#e8ebef"
+
+# The two baselines are neutral, so that the learned drivers stand out against them.
+_MODELS = {
+    "recorded": ("Recorded", INK),
+    "speed_match": ("Speed matching", "#9aa0a8"),
+    "idm": ("IDM", "#8c613c"),
+    "lstm": ("LSTM", "#56B4E9"),
+    "gail": ("GAIL", "#E69F00"),
+    "airl": ("AIRL", "#a6a51b"),
+    "iqlearn": ("IQ-Learn", "#0072B2"),
+    "ppo": ("PPO", "#CC79A7"),
+    "sac": ("SAC", "#6f42c1"),
+    "grpo": ("GRPO", "#009E73"),
+    "adaptive": ("Adaptive", "#D5401E"),
+}
+GROUPS = {
+    "all": "All drivers",
+    "non_aggressive": "Non-aggressive",
+    "aggressive": "Aggressive",
+    "set_aside": "Set aside",
+}
+PAIRS = {
+    "human": "human followers",
+    "human_behind_av": "humans behind an AV",
+    "human_behind_human": "humans behind a human",
+    "av_behind_human": "AVs behind a human",
+    "av": "automated followers",
+    "car": "cars",
+    "truck": "trucks",
+    "all": "all followers",
+}
+QUANTITIES = {
+    "time": "Time, s",
+    "gap": "Gap, m",
+    "speed": "Speed, m/s",
+    "closing_speed": "Closing speed, m/s",
+    "rmspe_gap": "Gap RMSPE",
+    "rmspe_speed": "Speed RMSPE",
+    "mse_gap": "Gap MSE, m²",
+    "jerk": "Jerk, m/s³",
+    "ttc": "TTC, s",
+    "max_speed": "Top speed, m/s",
+    "min_speed": "Least speed, m/s",
+    "mean_speed": "Mean speed, m/s",
+    "speed_sd": "Speed sd, m/s",
+    "acceleration": "Acceleration, m/s²",
+    "deceleration": "Deceleration, m/s²",
+    "spacing": "Mean gap, m",
+    "headway": "Headway, s",
+    "time_gap": "Time gap, s",
+}
+
+
+def main_group(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of group `all` or, if that was not trained, of the first style: the leaderboard's first group."""
+    return table[table["group"] == min(table["group"].unique(), key=lambda group: (group != "all", group))]
+
+
+def model_name(model: str) -> str:
+    return _MODELS[model][0] if model in _MODELS else model
+
+
+def model_colour(model: str) -> str:
+    """A user's model gets its colour from its name, so it keeps it whatever else is drawn."""
+    if model in _MODELS:
+        return _MODELS[model][1]
+    rgb = colorsys.hls_to_rgb(zlib.crc32(model.encode()) / 2**32, 0.3, 0.8)
+    return "#" + bytes(round(255 * part) for part in rgb).hex()
+
+
+def quantity(column: str) -> str:
+    """A column's heading, with its unit."""
+    return QUANTITIES.get(column, column.replace("_", " ").capitalize())
+
+
+def number(value: float) -> str:
+    """Three significant digits; whole numbers and thousands in full; a dash for none."""
+    if value != value:
+        return "–"
+    if float(value).is_integer() or abs(value) >= 99.95:
+        return f"{value + 0:,.0f}".replace("-", "−")
+    return (f"{value:#.3g}" if abs(value) >= 0.1 else f"{value:#.2g}").replace("-", "−")
+
+
+def with_interval(row: dict, column: str) -> str:
+    """`value [low, high]`, or the value alone if the row has no interval."""
+    low, high = (row.get(f"{column}_{end}", float("nan")) for end in ("low", "high"))
+    return number(row[column]) + (f" [{number(low)}, {number(high)}]" if low == low else "")
+
+
+def listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
