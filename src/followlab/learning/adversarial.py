@@ -25,7 +25,7 @@ class Discriminator(nn.Module):
     def reward(self, logit: Tensor) -> Tensor:
         raise NotImplementedError
 
-    def recovered(self) -> Model | None:
+    def recovered(self, policy: GaussianPolicy) -> Model | None:
         return None
 
 
@@ -37,13 +37,13 @@ def discriminator_loss(human_logit: Tensor, policy_logit: Tensor) -> Tensor:
 def imitate(
     task: Task,
     settings: AdversarialSettings,
-    make: Callable[[GaussianPolicy, AdversarialSettings], Discriminator],
+    make: Callable[[AdversarialSettings], Discriminator],
 ) -> Trained:
     ppo = PPO(task, settings, FEATURES)
     course, policy = ppo.course, ppo.policy
-    discriminator = make(policy, settings)
+    discriminator = make(settings)
     optimiser = course.optimiser(discriminator, settings.discriminator_learning_rate)
-    course.reward = discriminator.recovered()
+    course.reward = discriminator.recovered(policy)
     humans = demonstrations(policy, course.train, steps_in(settings.hold_s), task.device)
     for _ in course.rounds():
         experience = ppo.explore()

@@ -26,19 +26,21 @@ class AIRLReward(Model):
 
 
 class AIRLDiscriminator(Discriminator):
-    def __init__(self, policy: GaussianPolicy, settings: AdversarialSettings) -> None:
+    def __init__(self, settings: AdversarialSettings) -> None:
         super().__init__()
-        recovered = AIRLReward(settings.width, settings.noise)
-        recovered.policy = policy
-        self.recovered = lambda: recovered  # type: ignore[method-assign]
-        self.unshaped = recovered.unshaped
+        self.settings = settings
+        self.unshaped = ActionValue(settings.width)
         self.potential = MLP(FEATURES, settings.width)
-        self.discount = settings.discount
+
+    def recovered(self, policy: GaussianPolicy) -> AIRLReward:
+        reward = AIRLReward(self.settings.width, self.settings.noise)
+        reward.policy, reward.unshaped = policy, self.unshaped
+        return reward
 
     def shaped(self, transitions: Transitions) -> Tensor:
         """f = g(s, a) + discount h(s') - h(s), with no h after a crash."""
         here, there = self.potential.forward(torch.stack([transitions.state, transitions.next_state]))
-        shaping = self.discount * torch.where(transitions.crashed, 0, there) - here
+        shaping = self.settings.discount * torch.where(transitions.crashed, 0, there) - here
         return self.unshaped.forward(transitions.state, transitions.action) + shaping
 
     def logit(self, transitions: Transitions, policy: GaussianPolicy) -> Tensor:

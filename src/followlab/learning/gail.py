@@ -12,7 +12,7 @@ from followlab.learning.task import Task, Trained
 
 
 class GAILDiscriminator(Discriminator):
-    def __init__(self, policy: GaussianPolicy, settings: AdversarialSettings) -> None:
+    def __init__(self, settings: AdversarialSettings) -> None:
         super().__init__()
         self.network = ActionValue(settings.width)
 

@@ -22,10 +22,10 @@ class Products:
     event_fits: pd.DataFrame
 
 
-def _produce(job: Job, events: pd.DataFrame, trained_on: str) -> Products:
+def _produce(job: Job, events: pd.DataFrame, origin: dict[str, str]) -> Products:
     trained = run(job, task_of(job, events))
     identity = {key: getattr(job, key) for key in IDENTITY}
-    facts = identity | {"trained_on": trained_on, "warmup_s": job.warmup_s, "training_events": trained.events}
+    facts = identity | origin | {"warmup_s": job.warmup_s, "training_events": trained.events}
     fitted = {} if trained.driver.state_dict() else trained.driver.arguments
     training = facts | {
         "training_s": trained.training_s,
@@ -43,8 +43,8 @@ def _produce(job: Job, events: pd.DataFrame, trained_on: str) -> Products:
     )
 
 
-def produce(jobs: list[Job], events: pd.DataFrame, trained_on: str) -> Products:
-    parts = parallel_map(partial(_produce, events=events, trained_on=trained_on), jobs, "Training")
+def produce(jobs: list[Job], events: pd.DataFrame, origin: dict[str, str]) -> Products:
+    parts = parallel_map(partial(_produce, events=events, origin=origin), jobs, "Training")
     return Products(
         {name: data for part in parts for name, data in part.drivers.items()},
         {name: data for part in parts for name, data in part.rewards.items()},

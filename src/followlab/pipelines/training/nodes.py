@@ -59,7 +59,8 @@ def train_drivers(
     from followlab.learning.products import borrow, produce
 
     if not drivers_from:
-        products = produce(plan_jobs(events=events, **plan), events, source.label)
+        origin = {"trained_on": source.label, "credit": source.credit, "licence": source.licence}
+        products = produce(plan_jobs(events=events, **plan), events, origin)
     elif borrowed:
         products = borrow(borrowed)
     else:
