@@ -14,6 +14,7 @@ FACTORS = ["lane", "follower_type"]
 SEGMENTS = 5  # of each cubic spline
 MOST_LEVELS = 32  # of each factor
 FEWEST_DELAYS = 100
+EDGE = 3  # frames at a track's end, where acceleration is held rather than measured
 
 
 def correlation_delays(
@@ -32,8 +33,9 @@ def correlation_delays(
     # One lag past the limit is tried too, so that a correlation still rising there is not taken for a peak.
     longest = round(rules.max_delay_s * RATE) + 1
     window = round(rules.delay_window_s * RATE)
-    begin = np.maximum.reduce([follower - window // 2, first, follower - (ego - ego_first) + longest])
-    end = np.minimum(follower - window // 2 + window, stop)
+    earliest = np.maximum(first, follower - (ego - ego_first) + longest) + EDGE
+    begin = np.maximum(follower - window // 2, earliest)
+    end = np.minimum(follower - window // 2 + window, stop - EDGE)
     usable = np.flatnonzero((follower >= 0) & (end - begin >= 0.6 * window))
     lag, peak = _best_lags(acceleration, begin[usable], end[usable], (ego - follower)[usable], longest)
     clear = (peak >= rules.min_correlation) & (lag >= round(rules.min_delay_s * RATE)) & (lag < longest)
@@ -100,12 +102,12 @@ class DelayModel(Stored):
 
 
 def fit_delay(steps: pd.DataFrame) -> DelayModel:
-    """Fit on the egos' measured delays. R² is over five folds that keep each ego together."""
+    """Fit on all measured delays. R² is over five folds that keep each ego together."""
     from sklearn.linear_model import Ridge
     from sklearn.metrics import r2_score
     from sklearn.model_selection import GroupKFold, cross_val_predict
 
-    known = steps[(steps["role"] == "ego") & steps["correlation_delay"].notna()]
+    known = steps[steps["correlation_delay"].notna()]
     delays, vehicles = known["correlation_delay"].to_numpy(), vehicle_numbers(known)
     count = len(np.unique(vehicles))
     if not count:

@@ -44,7 +44,7 @@ def list_vehicles(tracks: pd.DataFrame) -> pd.DataFrame:
 def choose_egos(
     vehicles: Iterable[pd.DataFrame], egos: Egos, max_steps: int, compared_steps: int, seed: int
 ) -> pd.DataFrame:
-    """The chosen vehicles, with `role` (ego or compared) and, for egos not analysed, why they are `left_out`."""
+    """The chosen vehicles, with their `role` (ego or compared) and any reason to be `left_out`."""
     everyone = pd.concat(vehicles).sort_values(KEY, ignore_index=True)
     wanted = _wanted(everyone, egos)
     moving = everyone["top_speed"] >= MOVING

@@ -57,34 +57,31 @@ def in_words(findings: dict[str, Any]) -> str:
         return format(front[name], form) + (f" [{', '.join(limits)}]" if limits else "")
 
     imputed = ", ".join(f"{steps:,} with {reason}" for reason, steps in findings["imputed"].items())
+    headrooms = ", ".join(f"{name} {with_interval(f'median_headroom_{name}', '.2f')}" for name in OBJECTIVES)
     lines = [
-        f"{findings['data']}: {findings['steps']:,} ego timesteps and {findings['pairs']:,} ego-agent pairs. "
-        f"{findings['dropped']:,} timesteps are dropped (see step_account.csv). Imputed: {imputed or 'none'}.",
-        f"Front: {with_interval('size', ',.0f')} of {front['steps']:,} timesteps ({front['share']:.2%}), from "
-        f"{front['vehicles_on_front']} of {front['vehicles']:,} vehicle(s); {front['imputed_on_front']} rest on an "
-        f"imputed value. Chance alone gives {front['chance_size']:.0f} ± {front['chance_size_sd']:.0f}.",
-        "Median headroom: "
-        + ", ".join(f"{name} {with_interval(f'median_headroom_{name}', '.2f')}" for name in OBJECTIVES)
-        + ".",
+        f"{findings['data']}: {findings['steps']:,} ego timesteps and {findings['pairs']:,} ego-agent pairs.",
+        f"Dropped: {findings['dropped']:,} timesteps (see step_account.csv). Imputed: {imputed or 'none'}.",
+        f"Front: {with_interval('size', ',.0f')} of {front['steps']:,} timesteps ({front['share']:.2%}); "
+        f"chance alone gives {front['chance_size']:.0f} ± {front['chance_size_sd']:.0f}.",
+        f"They come from {front['vehicles_on_front']} of {front['vehicles']:,} vehicle(s), "
+        f"and {front['imputed_on_front']} rest on an imputed value.",
+        f"Median headroom: {headrooms}.",
     ]
     if spacing:
         lines.append(
-            f"Spacing model, on held-out tracks: mean error {spacing['mae_m']:.1f} m (one lognormal: "
-            f"{spacing['mae_unconditional_m']:.1f} m); {spacing['share_risk_above_0']:.0%} of pairs have risk above 0 "
-            "(50% if calibrated)."
+            f"Spacing model, on held-out tracks: mean error {spacing['mae_m']:.1f} m "
+            f"(one lognormal: {spacing['mae_unconditional_m']:.1f} m); "
+            f"{spacing['share_risk_above_0']:.0%} of pairs have risk above 0 (50% if calibrated)."
         )
     if tail["shape"] is not None:
-        lines.append(
-            f"Risk tail above {tail['threshold']:.2f}: shape {tail['shape']:.2f}, scale {tail['scale']:.2f}."
-        )
+        lines.append("Risk tail above {threshold:.2f}: shape {shape:.2f}, scale {scale:.2f}.".format(**tail))
     if delay["r2_held_out"] is not None:
-        lines.append(
-            f"Delay model: R² {delay['r2_held_out']:.2f} on held-out vehicles, from {delay['measured']:,} delays."
-        )
+        lines.append("Delay model: held-out R² {r2_held_out:.2f}, from {measured:,} delays.".format(**delay))
     if surface:
         lines.append(
-            f"Surface: error {surface['rmse_left_out']:.3f} on left-out front points, whose interaction varies by "
-            f"{surface['front_sd']:.3f}. It exceeds 1 on {surface['overshoot_share']:.1%} of its area, by at most "
-            f"{surface['overshoot_max']:.3f}."
+            "Surface: error {rmse_left_out:.3f} on left-out front points, which spread by {front_sd:.3f}. "
+            "It exceeds 1 on {overshoot_share:.1%} of its area, by up to {overshoot_max:.3f}.".format(
+                **surface
+            )
         )
     return "\n".join([*lines, *findings["notes"]]) + "\n"

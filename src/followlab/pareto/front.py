@@ -48,7 +48,7 @@ def _headroom(points: np.ndarray, front: np.ndarray) -> np.ndarray:
 
 
 def place(scores: pd.DataFrame, front: np.ndarray) -> pd.DataFrame:
-    """Add the headrooms and `on_front`, which for a step outside the fit means that no front point beats it."""
+    """Add the headrooms and `on_front`, which for any step means that no front point beats it."""
     room = headroom(points_of(scores), front)
     return scores.assign(on_front=~room.any(axis=1), **dict(zip(HEADROOMS, room.T, strict=True)))
 

@@ -49,7 +49,7 @@ def _smoothed_differences(
 
 
 def trailing_rms(values: np.ndarray, rows: np.ndarray, first: np.ndarray, window: int) -> np.ndarray:
-    """The RMS of the `window` values that end at each of `rows`; NaN where they would begin before `first`."""
+    """The RMS of the `window` values that end at each of `rows`; NaN if they begin before `first`."""
     squares = np.zeros(len(rows))
     for back in range(window):
         squares += values[np.maximum(rows - back, 0)] ** 2

@@ -1,4 +1,4 @@
-"""From metrics to the three objectives: filters, scaling within context (eq. 8), imputation and means (eq. 9)."""
+"""From metrics to objectives: filters, scaling within context (eq. 8), imputation and means (eq. 9)."""
 
 from collections.abc import Mapping
 
@@ -115,7 +115,7 @@ def score_steps(
     """The objectives of every step that is kept, and an account of all the chosen vehicles' steps."""
     reasons = drop_reasons(metrics, settings)
     reasons[(reasons == "") & ~metrics["context"].isin(list(scalers.by_context))] = "context has no scaler"
-    kept = metrics.loc[reasons == "", list(dict.fromkeys([*IDENTITY, "speed", *settings.scored_metrics]))]
+    kept = metrics[reasons == ""]
     columns = {name: np.empty(len(kept)) for name, _ in settings.objectives}
     columns |= {f"{name}_imputed": np.zeros(len(kept), bool) for name in settings.scored_metrics}
     for context, rows in kept.groupby("context").indices.items():

@@ -29,7 +29,7 @@ class SpacingSettings(Settings):
 
     hidden: tuple[PositiveInt, ...] = (128, 64)
     residual_hidden: tuple[PositiveInt, ...] = (64, 32)
-    steps: PositiveInt = 3000  # at most: training stops when validation tracks no longer gain
+    steps: PositiveInt = 2000  # at most: training stops when validation tracks no longer gain
     batch: PositiveInt = 512
     learning_rate: PositiveFloat = 3e-3
     held_out: Share = 0.2
@@ -92,6 +92,8 @@ METRICS: dict[str, dict[str, Any]] = {
     "deceleration": {"limit": 10, "flag": 2, "unit": "m/s²"},
 }
 OBJECTIVES = ("safety", "efficiency", "interaction")
+RESERVED = {*OBJECTIVES, "scene", "ego", "time", "driver", "role", "context", "agents", "on_front", "data"}
+RESERVED |= {"speed", "length", "width", "leader_length", "leader_width"}
 
 
 class Objectives(Settings):
@@ -133,6 +135,8 @@ class ParetoSettings(Settings):
     @model_validator(mode="after")
     def _metrics_exist(self) -> Self:
         for name, metric in self.metrics.items():
+            if name in RESERVED or name.startswith("headroom_") or name.endswith(("_flag", "_imputed")):
+                raise ValueError(f"'{name}' is a column of the results, so give the metric another name")
             if name not in METRICS and metric.function is None:
                 raise ValueError(f"metric '{name}' needs a function, written as package.module:name")
         for name in self.scored_metrics:

@@ -11,6 +11,7 @@ from scipy.special import ndtr
 
 from followlab.core.errors import Unsupported
 from followlab.core.progress import progress
+from followlab.core.threads import one_thread
 from followlab.pareto.delay import commonest
 from followlab.pareto.settings import SpacingSettings
 from followlab.pareto.spacing import (
@@ -39,7 +40,11 @@ Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 def fit_spacing(
     steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, seed: int
 ) -> SpacingModel:
-    """Fit on the egos' pairs, less a held-out share of the tracks on which the model is then judged."""
+    """Fit on all but a held-out share of the tracks, on which the model is then judged.
+
+    The compared drivers' pairs count too. A model that had seen only AVs would call a human's every
+    unfamiliar speed or acceleration a risk.
+    """
     pairs = _sample(steps, pairs, seed)
     rest, held_out = _split(steps, pairs, (0, settings.held_out), seed)
     if min(len(rest), len(held_out)) < FEWEST_PAIRS:
@@ -95,13 +100,10 @@ def _predictions(model: SpacingModel, steps: pd.DataFrame, pairs: pd.DataFrame) 
 
 
 def _sample(steps: pd.DataFrame, pairs: pd.DataFrame, seed: int) -> pd.DataFrame:
-    rows = np.flatnonzero((steps["role"] == "ego").to_numpy()[pairs["step"]])
-    if not len(rows):
-        raise Unsupported(
-            "No other road user ever enters an ego's detection zones, so there is no risk to score."
-        )
-    sample = pairs.take(np.random.default_rng(seed).choice(rows, min(len(rows), MOST_PAIRS), replace=False))
-    return sample.assign(distance=sample["distance"].clip(lower=NEAREST))
+    if not steps["agents"][steps["role"] == "ego"].any():
+        raise Unsupported("No other road user ever enters an ego's zones, so there is no risk to score.")
+    rows = np.random.default_rng(seed).choice(len(pairs), min(len(pairs), MOST_PAIRS), replace=False)
+    return pairs.take(rows).assign(distance=lambda sample: sample["distance"].clip(lower=NEAREST))
 
 
 def _split(
@@ -147,6 +149,7 @@ def _unconditional(steps: pd.DataFrame, pairs: pd.DataFrame) -> SpacingModel:
     )
 
 
+@one_thread()  # the same weights on any number of cores
 def _fit(steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, seed: int) -> SpacingModel:
     model = _unconditional(steps, pairs)
     training, validation = _split(steps, pairs, (0, VALIDATION_SHARE), seed + 1)

@@ -43,7 +43,7 @@ def describe_front(
     if figures["vehicles"] >= FEWEST_VEHICLES:
         counts = draw_counts(figures["vehicles"], resamples, seed)
         sizes, draws = _resampled_fronts(points, vehicles, counts)
-        figures |= interval("size", sizes) | interval("share", sizes / (counts @ np.bincount(vehicles)))
+        figures |= interval("size", sizes) | interval("share", sizes / len(points))
         for name in HEADROOMS:
             figures |= interval(
                 f"median_{name}", resampled_medians(objectives[name].to_numpy(), vehicles, counts)
@@ -62,7 +62,10 @@ def describe_front(
 def _resampled_fronts(
     points: np.ndarray, vehicles: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each resample's own front: its size, and the mean objectives off it and on it."""
+    """Each resample's own front: its size, and the mean objectives off it and on it.
+
+    A step drawn twice counts once in the size, since a new vehicle would not tie with an old one.
+    """
     # A point that its own vehicle beats is on no front, so only the others need be looked at again.
     own = pd.Series(vehicles).groupby(vehicles).indices.values()
     contenders = np.concatenate([rows[on_front(points[rows])] for rows in own])
@@ -73,8 +76,8 @@ def _resampled_fronts(
         present = contenders[drawn[vehicles[contenders]] > 0]
         front = present[on_front(points[present])]
         weights = drawn[vehicles[front]]
-        sizes[draw], total = weights.sum(), weights @ points[front]
-        means[draw] = (totals[draw] - total) / (steps[draw] - sizes[draw] or np.nan), total / sizes[draw]
+        sizes[draw], count, total = len(front), weights.sum(), weights @ points[front]
+        means[draw] = (totals[draw] - total) / (steps[draw] - count or np.nan), total / count
     return sizes, means
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import ConvexHull, Delaunay
 
+from followlab.core.threads import one_thread
 from followlab.pareto.settings import OBJECTIVES
 from followlab.pareto.stored import Stored
 
@@ -16,7 +17,7 @@ FLAT = 1e-6
 
 
 class Surface(Stored):
-    """Interaction as a function of safety and efficiency. Without `parameters`, `note` says why there is none."""
+    """Interaction given safety and efficiency. Without `parameters` there is none, and `note` says why."""
 
     points: np.ndarray
     parameters: dict[str, np.ndarray] = {}
@@ -58,8 +59,8 @@ def _process(points: np.ndarray) -> Any:
         def __init__(self, standard: torch.Tensor) -> None:
             noise = gpytorch.likelihoods.GaussianLikelihood(noise_constraint=Interval(1e-4, 2.0))
             super().__init__(standard[:, :2], standard[:, 2], noise)
-            # The floor on the length scale keeps the fit from threading every point with spikes.
-            rbf = gpytorch.kernels.RBFKernel(ard_num_dims=2, lengthscale_constraint=Interval(0.3, 30.0))
+            # A front holds runs of one vehicle's frames; a shorter length scale would trace each run.
+            rbf = gpytorch.kernels.RBFKernel(ard_num_dims=2, lengthscale_constraint=Interval(1.0, 30.0))
             self.kernel = gpytorch.kernels.ScaleKernel(rbf, outputscale_constraint=Interval(0.05, 100.0))
 
         def forward(self, places: torch.Tensor) -> Any:
@@ -80,10 +81,12 @@ def fit_surface(front: np.ndarray) -> Surface:
     import torch
 
     if len(front) < FEWEST_POINTS:
-        note = f"The front has {len(front)} distinct point(s) and a surface needs {FEWEST_POINTS}, so none is fitted."
+        note = f"No surface is fitted: it needs {FEWEST_POINTS} distinct front points, not {len(front)}."
         return Surface(points=front, note=note)
     if _dimensions(front[:, :2]) < 2 or _dimensions(front[:, 2:]) < 1:
-        return Surface(points=front, note="The front varies in two objectives only, so no surface is fitted.")
+        return Surface(
+            points=front, note="No surface is fitted: the front does not vary in all three objectives."
+        )
     points = front[np.linspace(0, len(front) - 1, min(len(front), MOST_POINTS)).round().astype(int)]
     process = _process(points)
     process.initialize(
@@ -98,7 +101,8 @@ def fit_surface(front: np.ndarray) -> Surface:
         value.backward()
         return value
 
-    optimiser.step(cost)
+    with one_thread():
+        optimiser.step(cost)
     with torch.no_grad():
         precision = process.likelihood(process(*process.train_inputs)).covariance_matrix.inverse()
         left_out_errors = precision @ process.train_targets / precision.diagonal()

@@ -88,7 +88,7 @@ def _intervals(
         return {}
     offsets = np.geomspace(0.002, 10, 60) / excess.mean()
     ratios = ratio + np.concatenate([-offsets, [0], offsets])
-    # A resample that lacks the largest excess may end below it; one that holds it gets an infinite cost there.
+    # A negative ratio sets an upper end, which must lie above the resample's largest excess.
     top = pd.Series(excess).groupby(vehicles).max().to_numpy()
     sums = np.column_stack(
         [np.bincount(vehicles, np.log1p(np.maximum(r * excess, -1 + 1e-12))) for r in ratios]

@@ -112,12 +112,10 @@ def pareto_charts(
 
 def _histogram(label: str, groups: dict[str, pd.Series], mark: tuple[float, str] | None = None) -> Panel:
     """Each group's shares. The axis leaves out the outer 0.2% on each side, which would flatten the rest."""
-    limits = [
-        *np.quantile(np.concatenate(list(groups.values())), [0.002, 0.998]),
-        *([mark[0]] if mark else []),
-    ]
-    low, high = min(limits), max(limits)
-    edges = np.linspace(low, max(high + (high - low) * 0.04, low + 0.01), BINS + 1)
+    low, high = np.quantile(np.concatenate(list(groups.values())), [0.002, 0.998])
+    if mark:
+        low, high = min(low, mark[0]), max(high, mark[0] + 0.04 * (mark[0] - low))
+    edges = np.linspace(low, max(high, low + 0.01), BINS + 1)
     lines = [
         Line(
             name,
@@ -148,16 +146,19 @@ def _metric(egos: pd.DataFrame, name: str, title: str, summary: dict[str, Any]) 
     return [_histogram(title + (f", {metric['unit']}" if metric["unit"] else ""), groups, mark)]
 
 
-def _dots(steps: pd.DataFrame) -> np.ndarray:
-    return steps[OBJECTIVES].sample(min(len(steps), MOST_DOTS), random_state=0).to_numpy()
+def _dots(steps: pd.DataFrame, front: np.ndarray) -> np.ndarray:
+    """A sample, less the far stragglers that would shrink the front to a corner of the picture."""
+    points = steps[OBJECTIVES]
+    points = points[(points >= np.fmin(points.quantile(0.03), front.min(axis=0))).all(axis=1)]
+    return points.sample(min(len(points), MOST_DOTS), random_state=0).to_numpy()
 
 
 def _front(
     data: str, front: np.ndarray, objectives: pd.DataFrame, compared: pd.DataFrame, grid: pd.DataFrame
 ) -> Space:
-    dots = _dots(objectives[~objectives["on_front"]]), _dots(compared)
+    dots = _dots(objectives[~objectives["on_front"]], front), _dots(compared, front)
     if not grid["supported"].any():
-        return Space("Pareto front (too small for a surface)", data, front, *dots)
+        return Space("Pareto front, which supports no surface", data, front, *dots)
     table = grid.pivot(index="efficiency", columns="safety")
     height, sd = (table[name].where(table["supported"]) for name in ("interaction", "sd"))
     return Space("Pareto front and its surface", data, front, *dots, height, sd)
@@ -174,7 +175,7 @@ def _stability(stability: pd.DataFrame, summary: dict[str, Any]) -> list[Panel]:
         )
         banded = not np.isnan(low).all()
         band = (np.fmin(low, y), np.fmax(high, y)) if banded else None
-        line = Line("Estimate, with 95% interval" if banded else "Estimate", x, y, band)
+        line = Line("Fit, 95% band" if banded else "Estimate", x, y, band)
         panels.append(Panel("Threshold u", label, [line], mark))
     return panels
 

@@ -65,7 +65,7 @@ def _space(space: Space) -> Figure:
             *space.dominated.T,
             ".",
             color=DOMINATED,
-            markersize=1.5,
+            markersize=2.5,
             markeredgewidth=0,
             label="Dominated (a sample)",
             zorder=1,
@@ -73,7 +73,15 @@ def _space(space: Space) -> Figure:
     if space.height is not None:
         x, y = np.meshgrid(space.height.columns, space.height.index)
         axes.plot_surface(
-            x, y, space.height.to_numpy(), color=SURFACE, alpha=0.5, linewidth=0, label="Surface", zorder=2
+            x,
+            y,
+            space.height.to_numpy(),
+            color=SURFACE,
+            alpha=0.45,
+            shade=False,
+            linewidth=0,
+            label="Surface",
+            zorder=2,
         )
     if space.triangles is not None:
         faces = Poly3DCollection(

@@ -56,12 +56,9 @@ def _find_pairs(
 
 def fit_spacing(steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, seed: int) -> bytes:
     """Train the spacing network and its residual correction."""
-    from followlab.core.parallel import parallel_map
     from followlab.pareto.spacing_fit import fit_spacing
 
-    # As a task, so that it has one thread and the same weights on any number of cores.
-    (model,) = parallel_map(partial(fit_spacing, steps, pairs, settings), [seed])
-    return model.to_bytes()
+    return fit_spacing(steps, pairs, settings, seed).to_bytes()
 
 
 def score_risk(steps: pd.DataFrame, pairs: pd.DataFrame, spacing: bytes) -> pd.DataFrame:
