@@ -5,3 +5,4 @@ source:
 
 tracks:
   smoothing_s: 0  # simulated positions have no noise
+  lane_width_m: 3.2  # SUMO's default

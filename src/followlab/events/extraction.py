@@ -16,7 +16,7 @@ from followlab.tracks.schema import MOTOR_VEHICLES, codes, is_ready_made, leader
 
 TRACK_COLUMNS = (
     *("scene", "track", "vehicle", "frame", "length", "kind", "automated", "heading", "speed"),
-    *("leader", "gap", "changing_lane", "ready_made", *OPTIONAL_COLUMNS),
+    *("leader", "gap", "leader_speed", "changing_lane", "ready_made", *OPTIONAL_COLUMNS),
 )
 _GAP_JUMP_M = 2.0  # in one step, beyond what the speeds explain
 
@@ -74,7 +74,7 @@ def _apply_rules(
 ) -> Iterator[tuple[str, str, Stretches]]:
     """Each rule in force: its name, the setting that changes it, and what is left after it."""
     gap, speed = tracks["gap"].to_numpy(), tracks["speed"].to_numpy()
-    leader_speed = speed[leader]
+    leader_speed = tracks["leader_speed"].to_numpy()
     starts = track_starts(tracks)
     left = Stretches(starts[:-1], starts[1:]).where(tracks["kind"].isin(MOTOR_VEHICLES).to_numpy())
     yield "motor vehicles", "", left
@@ -139,7 +139,7 @@ def _event_table(
         "time": Stretches(np.zeros_like(steps), steps).rows() / RATE,
         "gap": tracks["gap"].to_numpy()[rows],
         "speed": speed[rows],
-        "leader_speed": speed[leader[rows]],
+        "leader_speed": tracks["leader_speed"].to_numpy()[rows],
         "leader_length": tracks["length"].to_numpy()[leader[rows]],
         "follower_type": each_step(type_names[types[found.begin]]),
         "leader_type": each_step(type_names[types[ahead]]),

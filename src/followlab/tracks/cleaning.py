@@ -18,7 +18,10 @@ MAX_SPAN_DAYS = 7
 
 def as_text(column: pd.Series) -> pd.Categorical:
     """Ids as sorted text categories. 7, 7.0 and "7" are one id."""
-    found, values = pd.factorize(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        found, values = column.array.codes, column.cat.categories
+    else:
+        found, values = pd.factorize(column)
     names = [str(int(v)) if isinstance(v, float) and v.is_integer() else str(v) for v in values.tolist()]
     rank, categories = pd.factorize(pd.Index(names, dtype="str"), sort=True)
     return pd.Categorical.from_codes(np.append(rank, -1).astype(np.int32)[found], categories, validate=False)

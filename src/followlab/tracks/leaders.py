@@ -7,6 +7,7 @@ import pandas as pd
 from numba import njit
 
 from followlab.tracks.cleaning import group_order
+from followlab.tracks.lanes import Lanes
 from followlab.tracks.paths import ACROSS, ALONG, COS, HALF_LENGTH, SIN, Paths, X, Y, Z
 from followlab.tracks.schema import MOTOR_VEHICLES, codes
 from followlab.tracks.settings import TrackSettings
@@ -16,6 +17,11 @@ _SAME_LEVEL_M, _STEEPEST_GRADE = 2.5, 0.06
 _ABREAST_M = 4.0  # a path point this near along the road needs no further search
 _STANDING_M = 2.0  # a vehicle that goes no further than this in its whole track may be parked
 _QUEUE_REACH_M = 20.0
+_WIDEST = 2.0  # lane widths aside at which a shared lane id still counts; video tracks can be that far off
+_WANDER_M = 1.0  # movement across the road up to this may be an error in the road's direction
+
+# These allocate nothing, and counting references to their arrays would take most of the search's time.
+_inner = njit(cache=True, forceinline=True, error_model="numpy", _nrt=False)
 
 
 class Link(NamedTuple):
@@ -28,7 +34,7 @@ class Link(NamedTuple):
     unseen: float  # metres between the two that neither path covers
 
 
-def find_leaders(tracks: pd.DataFrame, paths: Paths, settings: TrackSettings) -> np.ndarray:
+def find_leaders(tracks: pd.DataFrame, paths: Paths, lanes: Lanes, settings: TrackSettings) -> np.ndarray:
     """The row of each row's leader, or -1. Only motor vehicles lead and follow."""
     rows = np.flatnonzero(tracks["kind"].isin(MOTOR_VEHICLES).to_numpy())
     if not len(rows):
@@ -36,138 +42,151 @@ def find_leaders(tracks: pd.DataFrame, paths: Paths, settings: TrackSettings) ->
     scene, frame = codes(tracks["scene"])[rows].astype(np.int64), tracks["frame"].to_numpy()[rows]
     order, moments = group_order(pd.factorize((scene << 38) + frame - frame.min(), sort=True)[0])
     reach = settings.leader_range_m + float(tracks["length"].max())
-    return _search(paths, rows[order], moments, reach, settings.lane_width_m)
+    return _search(paths, lanes, rows[order], moments, reach, settings.lane_width_m)
 
 
 @njit(cache=True)
-def measure_gaps(paths: Paths, leader: np.ndarray) -> np.ndarray:
-    """Bumper to bumper along the follower's path; NaN where there is no leader."""
-    points, track, starts, metre_starts, row_at_metre = paths[0], paths[2], paths[1], paths[3], paths[4]
-    gap = np.full(len(leader), np.nan)
-    for row in range(len(leader)):
-        if leader[row] >= 0:
-            link = _link(points, track, starts, metre_starts, row_at_metre, row, leader[row])
-            gap[row] = link.along - points[row, HALF_LENGTH] - points[leader[row], HALF_LENGTH]
-    return gap
+def measure_gaps(paths: Paths, leader: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The gap, bumper to bumper along the follower's path, and how far the leader is left of that path."""
+    points = paths.points
+    gap, offset = np.full(len(leader), np.nan), np.zeros(len(leader))
+    # A path that will move inward on a bend is shorter than the lane; running sums give by how much.
+    turned, swept = np.zeros(len(leader)), np.zeros(len(leader))
+    for row in range(1, len(leader)):
+        turn = points[row - 1, COS] * points[row, SIN] - points[row - 1, SIN] * points[row, COS]
+        turned[row], swept[row] = turned[row - 1] + turn, swept[row - 1] + turn * points[row - 1, ACROSS]
+    for row, other in enumerate(leader):
+        if other >= 0:
+            link = _link(paths, row, other)
+            along = link.along
+            for now, first, last in ((row, row, link.reached), (other, link.joined, other)):
+                shorter = swept[last] - swept[first] - points[now, ACROSS] * (turned[last] - turned[first])
+                crossed = abs(points[last, ACROSS] - points[first, ACROSS])
+                along += shorter * min(max(crossed / _WANDER_M - 1, 0), 1)
+            gap[row], offset[row] = along - points[row, HALF_LENGTH] - points[other, HALF_LENGTH], link.across
+    return gap, offset
 
 
-@njit(cache=True, inline="always")
+@_inner
 def _ahead(points: np.ndarray, row: int, other: int) -> float:
     dx, dy = points[other, X] - points[row, X], points[other, Y] - points[row, Y]
     return dx * points[row, COS] + dy * points[row, SIN]
 
 
-@njit(cache=True, inline="always")
-def _walk(
-    points: np.ndarray, row_at_metre: np.ndarray, row: int, target: int, end: int, low: int, high: int
-) -> int:
-    """From `row` toward `end` along one path, whose metres are `low:high`, until abreast of `target`."""
-    first, last = min(row, end), max(row, end)
+@_inner
+def _walk(paths: Paths, row: int, target: int, forward: bool) -> int:
+    """From `row` along its own path, one way only, until abreast of `target` or at the path's end."""
+    track = paths.track[row]
+    first, last = (row, paths.starts[track + 1] - 1) if forward else (paths.starts[track], row)
     for _ in range(6):
-        ahead = _ahead(points, row, target)
+        ahead = _ahead(paths.points, row, target)
         if abs(ahead) < _ABREAST_M:
             break
-        metre = low + max(0, int(points[row, ALONG] + ahead))
-        moved = min(max(np.int64(row_at_metre[min(metre, high - 1)]), first), last)
+        metre = paths.metre_starts[track] + max(0, int(paths.points[row, ALONG] + ahead))
+        moved = min(max(paths.row_at_metre[min(metre, paths.metre_starts[track + 1] - 1)], first), last)
         if moved == row:
             break
         row = moved
     return row
 
 
-@njit(cache=True, inline="always")
-def _link(
-    points: np.ndarray,
-    track: np.ndarray,
-    starts: np.ndarray,
-    metre_starts: np.ndarray,
-    row_at_metre: np.ndarray,
-    row: int,
-    other: int,
-) -> Link:
+@_inner
+def _link(paths: Paths, row: int, other: int) -> Link:
     """Go forward on the follower's path, back on the other's trail, and join what is left with an arc."""
-    own, its = track[row], track[other]
-    reached = _walk(
-        points, row_at_metre, row, other, starts[own + 1] - 1, metre_starts[own], metre_starts[own + 1]
-    )
-    joined = other
-    if _ahead(points, reached, other) > _ABREAST_M:
-        joined = _walk(
-            points, row_at_metre, other, reached, starts[its], metre_starts[its], metre_starts[its + 1]
-        )
+    points, reached = paths.points, _walk(paths, row, other, True)
+    joined = _walk(paths, other, reached, False) if _ahead(points, reached, other) > _ABREAST_M else other
     # An arc's chord points midway between the directions at its ends.
     cos, sin = points[reached, COS] + points[joined, COS], points[reached, SIN] + points[joined, SIN]
     scale = 1 / max(np.sqrt(cos * cos + sin * sin), 1e-9)
     dx, dy = points[joined, X] - points[reached, X], points[joined, Y] - points[reached, Y]
     unseen, aside = (dx * cos + dy * sin) * scale, (dy * cos - dx * sin) * scale
+    unseen *= 1 + (4 - cos * cos - sin * sin) / 24  # from chord to arc
     along = points[reached, ALONG] - points[row, ALONG] + points[other, ALONG] - points[joined, ALONG]
     across = points[reached, ACROSS] - points[row, ACROSS] + points[other, ACROSS] - points[joined, ACROSS]
     return Link(along + unseen, across + aside, reached, joined, abs(unseen))
 
 
-@njit(cache=True)
-def _in_lane(paths: Paths, row: int, other: int, link: Link, width: float) -> bool:
-    """Whether the other is in the follower's lane. Ids widen or narrow the half lane that geometry allows."""
-    lane, changes, across = paths.lane, paths.lane_changes, abs(link.across) / width
+@_inner
+def _side_by_side(lanes: Lanes, own: int, its: int) -> bool:
+    if not 0 <= own != its:
+        return False
+    for place in range(lanes.neighbour_starts[own], lanes.neighbour_starts[own + 1]):  # noqa: SIM110
+        if lanes.neighbours[place] == its:
+            return True
+    return False
+
+
+@_inner
+def _in_lane(lanes: Lanes, row: int, other: int, link: Link, width: float) -> bool:
+    """Whether the other is in the follower's lane: by id where that settles it, else by distance aside."""
+    lane, changes, across = lanes.id, lanes.changes, abs(link.across) / width
     if lane[row] < 0 or lane[other] < 0:
         return across < 0.5
-    if paths.flat:
+    if lanes.flat:
         return lane[row] == lane[other]
-    if lane[row] == lane[other] and paths.unwitnessed[link.reached] != paths.unwitnessed[row]:
-        return True  # the follower is about to leave this lane, with no traffic there to show it
+    if lane[row] == lane[other] and lanes.unwitnessed[link.reached] != lanes.unwitnessed[row]:
+        return True  # the follower may be about to leave this lane, with no traffic there to show it
+    # The ids that the two lanes have where the paths meet.
     keeps_lane = changes[link.reached] == changes[row]
     own = lane[link.reached] if keeps_lane else lane[row]
     its = lane[link.joined] if changes[link.joined] == changes[other] else lane[other]
     if own == its:
-        return across < 0.8 + 0.005 * link.unseen
-    return across < (0.3 if its == lane[link.reached] or (keeps_lane and link.unseen < _ABREAST_M) else 0.5)
+        return True
+    seen_apart = its == lane[link.reached] or (keeps_lane and link.unseen < _ABREAST_M)
+    return across < (0.3 if seen_apart else 0.5)
 
 
-@njit(cache=True)
-def _is_parked(paths: Paths, frame_gap: int, other: int, link: Link, same_lane: bool) -> bool:
-    """A vehicle that never moves is parked if the follower goes past it, or is never seen to come near."""
-    track = paths.track[other]
-    if paths.metre_starts[track + 1] - paths.metre_starts[track] > _STANDING_M:
+@_inner
+def _is_parked(paths: Paths, lanes: Lanes, row: int, other: int, link: Link, width: float) -> bool:
+    """What never moves is parked if it is off the lane's middle, is passed, or is never seen to be neared."""
+    track, points = paths.track[other], paths.points
+    if lanes.flat or paths.metre_starts[track + 1] - paths.metre_starts[track] > _STANDING_M:
         return False
-    own = paths.track[link.reached]
-    goes_past = (
-        paths.points[paths.starts[own + 1] - 1, ALONG] > paths.points[link.reached, ALONG] + _ABREAST_M
+    passed = points[paths.starts[paths.track[row] + 1] - 1, ALONG] > points[link.reached, ALONG] + _ABREAST_M
+    still_there = other + link.reached - row < paths.starts[track + 1]
+    far = link.unseen > _QUEUE_REACH_M and not 0 <= lanes.id[row] == lanes.id[other]
+    return abs(link.across) > width / 2 or (passed and still_there) or far
+
+
+@_inner
+def _can_lead(paths: Paths, lanes: Lanes, row: int, other: int, link: Link, width: float) -> bool:
+    points, a, b = paths.points, link.reached, link.joined
+    return (
+        abs(link.across) < _WIDEST * width
+        and points[a, COS] * points[b, COS] + points[a, SIN] * points[b, SIN] > _SAME_DIRECTION
+        and _in_lane(lanes, row, other, link, width)
+        and abs(points[a, Z] - points[b, Z]) <= _SAME_LEVEL_M + _STEEPEST_GRADE * link.unseen
+        and not _is_parked(paths, lanes, row, other, link, width)
     )
-    still_there = other + frame_gap < paths.starts[track + 1]
-    return not same_lane and ((goes_past and still_there) or link.unseen > _QUEUE_REACH_M)
+
+
+@_inner
+def _search_moment(
+    paths: Paths, lanes: Lanes, present: np.ndarray, reach: float, width: float, leader: np.ndarray
+) -> None:
+    """From each vehicle, scan both ways along x until nothing can be nearer than the best so far."""
+    points = paths.points
+    for index, row in enumerate(present):
+        nearest, facing = reach, 1 if points[row, COS] >= 0 else -1
+        for step in (facing, -facing):
+            for scan in range(index + step, len(present) if step > 0 else -1, step):
+                other = present[scan]
+                dx, dy = points[other, X] - points[row, X], points[other, Y] - points[row, Y]
+                if abs(dx) > nearest + width:
+                    break
+                near = _ahead(points, row, other) > 0 and dx * dx + dy * dy < (nearest + width) ** 2
+                if near and not _side_by_side(lanes, lanes.id[row], lanes.id[other]):
+                    link = _link(paths, row, other)
+                    if 0 < link.along < nearest and _can_lead(paths, lanes, row, other, link, width):
+                        leader[row], nearest = other, link.along
 
 
 @njit(cache=True)
-def _search(paths: Paths, rows: np.ndarray, moments: np.ndarray, reach: float, width: float) -> np.ndarray:
-    """At each moment, scan along x from each vehicle until nothing can be nearer than the best so far."""
-    points, track, starts, metre_starts, row_at_metre = paths[0], paths[2], paths[1], paths[3], paths[4]
-    leader = np.full(len(points), -1)
+def _search(
+    paths: Paths, lanes: Lanes, rows: np.ndarray, moments: np.ndarray, reach: float, width: float
+) -> np.ndarray:
+    leader = np.full(len(paths.points), -1)
     for moment in range(len(moments) - 1):
         present = rows[moments[moment] : moments[moment + 1]]
-        present = present[np.argsort(points[present, X])]
-        xs, ys = points[present, X], points[present, Y]
-        for index in range(len(present)):
-            row, nearest = present[index], reach
-            cos, sin = points[row, COS], points[row, SIN]
-            facing = 1 if cos >= 0 else -1
-            for step in (facing, -facing):
-                scan = index + step
-                while 0 <= scan < len(present) and abs(xs[scan] - xs[index]) < nearest + width:
-                    other, dx, dy = present[scan], xs[scan] - xs[index], ys[scan] - ys[index]
-                    scan += step
-                    if dx * cos + dy * sin <= 0 or dx * dx + dy * dy > (nearest + width) ** 2:
-                        continue
-                    link = _link(points, track, starts, metre_starts, row_at_metre, row, other)
-                    if not (0 < link.along < nearest and abs(link.across) < 1.5 * width):
-                        continue
-                    a, b = link.reached, link.joined
-                    if (
-                        points[a, COS] * points[b, COS] + points[a, SIN] * points[b, SIN] < _SAME_DIRECTION
-                        or abs(points[a, Z] - points[b, Z]) > _SAME_LEVEL_M + _STEEPEST_GRADE * link.unseen
-                    ):
-                        continue
-                    if _in_lane(paths, row, other, link, width) and not _is_parked(
-                        paths, a - row, other, link, paths.flat
-                    ):
-                        leader[row], nearest = other, link.along
+        _search_moment(paths, lanes, present[np.argsort(paths.points[present, X])], reach, width, leader)
     return leader

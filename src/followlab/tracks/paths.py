@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numba import njit
 
-from followlab.core.units import RATE
 from followlab.tracks.cleaning import group_order
 from followlab.tracks.kinematics import chords
+from followlab.tracks.lanes import Lanes, read_lanes
 from followlab.tracks.schema import codes, starts_of
 
 X, Y, COS, SIN, ALONG, ACROSS, Z, HALF_LENGTH = range(8)  # columns of `Paths.points`
@@ -22,8 +22,6 @@ _CELL_M = 6.0
 _COURSE_CHORDS = 4  # a course is taken over this many chords each way, which evens out a lane change
 _SAME_COURSE_RAD = np.radians(17)
 _LEAST_WITNESSES = 6  # chords in a cell: about three vehicles
-_CHANGE_WINDOW = 2 * RATE  # frames each way in which a lane change must show
-_CHANGE_MARGIN = RATE  # frames each way of a lane id's change that count as part of the manoeuvre
 
 
 class Paths(NamedTuple):
@@ -34,14 +32,11 @@ class Paths(NamedTuple):
     track: np.ndarray
     metre_starts: np.ndarray  # bounds of each track in `row_at_metre`
     row_at_metre: np.ndarray
-    lane: np.ndarray  # -1 where there is no id
-    lane_changes: np.ndarray  # running count of changes of id that are lane changes
-    unwitnessed: np.ndarray  # running count of changes of id that too little traffic is there to judge
-    changing: np.ndarray  # whether the vehicle is changing lane
-    flat: bool  # positions are along the road only, so lane ids alone tell lanes apart
 
 
-def trace_paths(tracks: pd.DataFrame, starts: np.ndarray, use_lanes: bool, lane_width_m: float) -> Paths:
+def trace_paths(
+    tracks: pd.DataFrame, starts: np.ndarray, use_lanes: bool, lane_width_m: float
+) -> tuple[Paths, Lanes]:
     """Lay out the paths of tracks that have centre positions, headings and lengths."""
     x, y, heading = (tracks[name].to_numpy() for name in ("x", "y", "heading"))
     scene = codes(tracks["scene"])
@@ -56,8 +51,8 @@ def trace_paths(tracks: pd.DataFrame, starts: np.ndarray, use_lanes: bool, lane_
     has_lanes = use_lanes and "lane" in tracks
     lane = codes(tracks["lane"]).astype(np.int32) if has_lanes else np.full(len(tracks), -1, np.int32)
     flat = bool(has_lanes and min(np.ptp(x), np.ptp(y)) < 1e-6)
-    changes = _lane_changes(points, starts, lane, witnessed, flat, lane_width_m)
-    return Paths(points, starts, track, metre_starts, row_at_metre, lane, *changes, flat)
+    lanes = read_lanes(lane, scene, starts, points[:, ACROSS] / lane_width_m, witnessed, flat)
+    return Paths(points, starts, track, metre_starts, row_at_metre), lanes
 
 
 @njit(cache=True)
@@ -162,28 +157,3 @@ def _measure(points: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.nda
                 row += 1
             row_at_metre[metre_starts[track] + metre] = row
     return metre_starts, row_at_metre
-
-
-@njit(cache=True)
-def _lane_changes(
-    points: np.ndarray, starts: np.ndarray, lane: np.ndarray, witnessed: np.ndarray, flat: bool, width: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A new lane id is a lane change only with a move across the road; without ids the move must be wider."""
-    changes, unwitnessed = np.zeros(len(lane), np.int32), np.zeros(len(lane), np.int32)
-    changing = np.zeros(len(lane), np.bool_)
-    for track in range(len(starts) - 1):
-        first, last = starts[track], starts[track + 1] - 1
-        for row in range(first + 1, last + 1):
-            changes[row], unwitnessed[row] = changes[row - 1], unwitnessed[row - 1]
-            if lane[row] >= 0 and (lane[row] == lane[row - 1] or lane[row - 1] < 0):
-                continue
-            before, after = max(first, row - _CHANGE_WINDOW), min(last, row + _CHANGE_WINDOW)
-            moved = abs(points[after, ACROSS] - points[before, ACROSS]) / width
-            if lane[row] < 0:
-                changing[row] |= moved > 0.7
-            elif flat or moved > 0.3:
-                changes[row] += 1
-                changing[max(first, row - _CHANGE_MARGIN) : min(last + 1, row + _CHANGE_MARGIN)] = True
-            elif not witnessed[row]:
-                unwitnessed[row] += 1
-    return changes, unwitnessed, changing

@@ -13,11 +13,12 @@ from followlab.tracks.kinematics import borrow_headings, derivative, heading_and
 from followlab.tracks.leaders import find_leaders, measure_gaps
 from followlab.tracks.pairs import clean_pairs, lay_out
 from followlab.tracks.paths import trace_paths
-from followlab.tracks.resampling import Resampled, resample, wrap
+from followlab.tracks.resampling import Resampled, resample, unwrap, wrap
 from followlab.tracks.schema import USUAL_SIZE, Recording, codes, constant, starts_of
 from followlab.tracks.settings import TrackSettings
 
 _FIRST = ["scene", "track", "frame", "x", "y", "length", "width", "kind", "automated"]
+_TURN_SMOOTHING_S, _MOST_GAIN = 0.5, 0.25
 _TO_CENTRE = {"front": -0.5, "centre": 0.0, "rear": 0.5}  # lengths along the heading
 
 
@@ -54,7 +55,7 @@ def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.Da
         return pd.DataFrame(), account
     _describe_vehicles(tracks, starts, settings)
     before, after = _add_motion(resampled, recording.position, settings)
-    _add_leaders(tracks, starts, settings)
+    _add_leaders(tracks, starts, settings, "speed" in rows)
     if recording.ready_made:
         tracks["vehicle"], tracks["ready_made"] = as_text(tracks["vehicle"].map(vehicles)), True
 
@@ -138,18 +139,25 @@ def _add_motion(resampled: Resampled, position: str, settings: TrackSettings) ->
     return plausibility.count_implausible(raw_speed, starts), plausibility.count_implausible(speed, starts)
 
 
-def _add_leaders(tracks: pd.DataFrame, starts: np.ndarray, settings: TrackSettings) -> None:
+def _add_leaders(tracks: pd.DataFrame, starts: np.ndarray, settings: TrackSettings, own_speeds: bool) -> None:
     trusted = settings.use_leaders and "leader" in tracks
-    has_gaps = trusted and "gap" in tracks
-    paths = None
-    if not has_gaps or (settings.use_lanes and "lane" in tracks):
-        paths = trace_paths(tracks, starts, settings.use_lanes, settings.lane_width_m)
-    leader = _named_leaders(tracks, starts) if trusted or not paths else find_leaders(tracks, paths, settings)
-    gap = tracks["gap"].to_numpy() if has_gaps or not paths else measure_gaps(paths, leader)
+    paths, lanes = trace_paths(tracks, starts, settings.use_lanes, settings.lane_width_m)
+    leader = _named_leaders(tracks, starts) if trusted else find_leaders(tracks, paths, lanes, settings)
+    gap, offset = measure_gaps(paths, leader)
+    if trusted and "gap" in tracks:
+        gap = tracks["gap"].to_numpy()
     led = (leader >= 0) & (np.isfinite(gap) if trusted else gap <= settings.leader_range_m)
+
+    leader_speed = tracks["speed"].to_numpy()[leader]
+    if not own_speeds and not lanes.flat:
+        # On a bend, a leader on the inside line gains ground on the follower's path faster than it drives.
+        turning = smooth(derivative(unwrap(tracks["heading"].to_numpy()), starts), starts, _TURN_SMOOTHING_S)
+        most = _MOST_GAIN * leader_speed
+        leader_speed += np.clip(offset * turning[leader], -most, most)
     tracks["leader"] = tracks["track"].array.take(np.where(led, leader, -1), allow_fill=True)
-    tracks["gap"] = np.where(led, gap, np.nan)
-    tracks["changing_lane"] = paths.changing if paths else False
+    tracks["gap"], tracks["leader_speed"] = np.where(led, gap, np.nan), np.where(led, leader_speed, np.nan)
+    # A source that names leaders and has no lanes, such as a platoon on a test track, has no lane changes.
+    tracks["changing_lane"] = lanes.changing & ("lane" in tracks or not trusted)
 
 
 def _named_leaders(tracks: pd.DataFrame, starts: np.ndarray) -> np.ndarray:

@@ -129,6 +129,7 @@ def _schema() -> "DataFrameSchema":
             "automated": Column(checks=one_of(AUTOMATED)),
             "leader": Column(nullable=True),
             "gap": Column(float, nullable=True),
+            "leader_speed": Column(float, nullable=True),
             "changing_lane": Column(bool),
             "split": Column(checks=one_of(SPLITS), nullable=True, required=False),
             "style": Column(checks=one_of(STYLES), nullable=True, required=False),
