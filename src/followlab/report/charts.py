@@ -75,7 +75,15 @@ class Panel:
     rows: Sequence[str] = ()  # names of y = 0, 1, ..., from the top
     x_limits: tuple[float, float] | None = None
     y_limits: tuple[float, float] | None = None
-    log_y: bool = False
+    log_y: bool = False  # needs `y_limits`
+    remarks: Sequence[str] = ()  # one for each of the `rows`, at its right end
+
+    @property
+    def log_ticks(self) -> list[float]:
+        low, high = self.y_limits or (1, 10)
+        steps = (1, 2, 5) if high < 300 * low else (1,)
+        ticks = (float(f"{step}e{power}") for power in range(-9, 12) for step in steps)
+        return [tick for tick in ticks if low <= tick <= high]
 
     @property
     def heat(self) -> Heat | None:
@@ -90,13 +98,13 @@ class Panel:
 
 @dataclass(frozen=True)
 class Chart:
-    """Panels in a grid. Those with `rows` must have the same, as only the first of a row names them."""
+    """Panels in a grid. If they have `rows` they have the same, as only the leftmost names them."""
 
     title: str
     data: str  # the source's label, which says if it is simulated
     panels: Sequence[Panel]
     columns: int = 3  # at most
-    full_width: bool = False  # even with one panel
+    alike: bool = False  # all panels have the same axes and colours, so only the outer ones are labelled
 
     @property
     def legend(self) -> list[str]:

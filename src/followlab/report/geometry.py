@@ -18,8 +18,9 @@ class Frame:
     bottom: float
     width: float
     height: float
-    first_in_row: bool
-    last_in_row: bool
+    labels_x: bool
+    labels_y: bool
+    colour_bar: bool
 
 
 @dataclass(frozen=True)
@@ -34,26 +35,34 @@ def lay_out(chart: Chart) -> Geometry:
     panels = chart.panels
     columns = min(chart.columns, len(panels))
     rows = ceil(len(panels) / columns)
-    width = FULL_WIDTH if columns > 1 or chart.full_width else HALF_WIDTH
+    width = FULL_WIDTH if columns > 1 else HALF_WIDTH
     names = panels[0].rows
 
-    left = 1.6 + LETTER * max(map(len, names)) if names else Y_AXIS
+    left = 2.2 + LETTER * max(map(len, names)) if names else Y_AXIS
     left = min(left, width / 2)
-    between = 2.2 if names else Y_AXIS + 0.4
+    between = 2.2 if names else 1.2 if chart.alike else Y_AXIS + 0.4
     right = COLOUR_BAR if any(panel.heat for panel in panels) else 1.2
     across = (width - left - right - (columns - 1) * between) / columns
     up = ROW * (len(names) + 0.5) if names else min(0.8 * across, 19)
 
-    legend_columns = max(1, int(width / (LEGEND_KEY + LETTER * max(map(len, chart.legend), default=0))))
+    keys = [LEGEND_KEY + LETTER * len(name) for name in chart.legend]
+    legend_columns = max(1, len(keys) if sum(keys) <= width else int(width / max(keys)))
     top = TITLE + LEGEND_LINE * ceil(len(chart.legend) / legend_columns)
     titled = any(panel.title or (panel.mark and panel.mark[1]) for panel in panels)
-    step = (PANEL_TITLE if titled else 0.6) + up + X_AXIS
-    height = top + rows * step
+    under = 0.8 if chart.alike else X_AXIS
+    step = (PANEL_TITLE if titled else 0.6) + up + under
+    height = top + rows * step + X_AXIS - under
 
     frames = []
     for number in range(len(panels)):
         row, column = divmod(number, columns)
         x, y = left + column * (across + between), (rows - 1 - row) * step + X_AXIS
-        last = column == columns - 1 or number == len(panels) - 1
-        frames.append(Frame(x / width, y / height, across / width, up / height, column == 0, last))
+        frames.append(
+            Frame(
+                *(x / width, y / height, across / width, up / height),
+                labels_x=not chart.alike or number + columns >= len(panels),
+                labels_y=column == 0 or not (chart.alike or names),
+                colour_bar=column == columns - 1 and not (chart.alike and row),
+            )
+        )
     return Geometry(width, height, frames, legend_columns)

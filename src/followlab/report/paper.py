@@ -8,7 +8,6 @@ import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
 
 from followlab.report.charts import Bars, Chart, Dots, Heat, Layer, Line, Panel
 from followlab.report.geometry import TITLE, Frame, lay_out
@@ -37,13 +36,14 @@ def in_print(chart: Chart) -> bytes:
         keys: dict[str, Any] = {}
         for panel, frame in zip(chart.panels, geometry.frames, strict=True):
             axes = figure.add_axes((frame.left, frame.bottom, frame.width, frame.height))
-            for layer, colour in panel.coloured():
-                key = _draw_layer(axes, layer, colour)
-                keys[layer.name] = key if isinstance(layer, Heat) else keys.get(layer.name, key)
+            drawn = [(layer, _draw_layer(axes, layer, colour)) for layer, colour in panel.coloured()]
             _finish(axes, panel, frame)
-            if panel.heat and frame.last_in_row:
-                bar = axes.inset_axes((1 + 0.012 / frame.width, 0, 0.01 / frame.width, 1))
-                figure.colorbar(keys[panel.heat.name], bar, label=panel.heat.name)
+            for layer, artist in drawn:
+                if not isinstance(layer, Heat):
+                    keys.setdefault(layer.name, artist)
+                elif frame.colour_bar:
+                    bar = axes.inset_axes((1 + 0.012 / frame.width, 0, 0.01 / frame.width, 1))
+                    figure.colorbar(artist, bar, label=layer.name)
         if names := chart.legend:
             place = {"loc": "upper left", "bbox_to_anchor": (0, 1 - (TITLE - 1) / geometry.height)}
             figure.legend([keys[name] for name in names], names, ncols=geometry.legend_columns, **place)
@@ -82,7 +82,9 @@ def _draw_layer(axes: Axes, layer: Layer, colour: str) -> Any:
         case Heat():
             shading: Any = {"cmap": layer.colours, "vmin": layer.limits[0], "vmax": layer.limits[1]}
             fine = np.size(layer.z) > MOST_VECTOR_CELLS
-            return axes.pcolormesh(layer.x, layer.y, layer.z, rasterized=fine, **shading)
+            # Without edges, viewers show white seams between the cells.
+            shading |= {"rasterized": True} if fine else {"edgecolors": "face", "linewidth": 0.3}
+            return axes.pcolormesh(layer.x, layer.y, layer.z, **shading)
 
 
 def _label(axes: Axes, labels: Any, x: Any, y: Any, offset: tuple[int, int]) -> None:
@@ -91,7 +93,11 @@ def _label(axes: Axes, labels: Any, x: Any, y: Any, offset: tuple[int, int]) -> 
 
 
 def _finish(axes: Axes, panel: Panel, frame: Frame) -> None:
-    axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
+    axes.set(xlabel=panel.x_label * frame.labels_x, ylabel=panel.y_label * frame.labels_y)
+    axes.tick_params(labelbottom=frame.labels_x, labelleft=frame.labels_y)
+    axes.locator_params(nbins=5)
+    for row, remark in enumerate(panel.remarks):
+        axes.text(1, row, remark, transform=axes.get_yaxis_transform(), ha="right", va="center")
     axes.set_title(panel.title, loc="left", y=1, pad=3, size=FONT_PT, weight="bold")
     if panel.mark:
         at, label = panel.mark
@@ -101,11 +107,10 @@ def _finish(axes: Axes, panel: Panel, frame: Frame) -> None:
         axes.set_ylim(bottom=0)
     if panel.log_y:
         axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(NullFormatter())
+        axes.set_yticks(panel.log_ticks, [f"{tick:g}" for tick in panel.log_ticks])
+        axes.minorticks_off()
     if panel.rows:
-        axes.set_yticks(range(len(panel.rows)), panel.rows if frame.first_in_row else [])
+        axes.set_yticks(range(len(panel.rows)), panel.rows)
         axes.set_ylim(len(panel.rows) - 0.4, -0.6)
     if not panel.heat:
         axes.grid(axis="x" if panel.rows else "both", color=FAINT, linewidth=0.5)

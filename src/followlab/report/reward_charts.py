@@ -4,33 +4,30 @@ import pandas as pd
 
 from followlab.core.errors import Unsupported
 from followlab.report.charts import Chart, Dots, Heat, Line, Panel
-from followlab.report.vocabulary import GROUPS, model_colour, model_name, quantity
+from followlab.report.vocabulary import GROUPS, by_group, model_colour, model_name, quantity
 
 PLANE = ["x_feature", "y_feature"]
 
 
 def plane_panel(cells: pd.DataFrame, heat: Heat, title: str) -> Panel:
-    return Panel(*(quantity(cells[axis].iloc[0]) for axis in PLANE), [heat], title=title)
-
-
-def held(cells: pd.DataFrame) -> str:
-    """Such as "gap 18.2 m"."""
-    name, unit = quantity(cells["held_feature"].iloc[0]).lower().split(", ")
-    return f"{name} {round(cells['held_at'].iloc[0], 1) + 0:.1f} {unit}"
+    first = cells.iloc[0]
+    name, unit = quantity(first["held_feature"]).lower().split(", ")
+    held = f"{name} {round(first['held_at'], 1) + 0:.1f} {unit}"
+    return Panel(
+        f"{quantity(first['x_feature'])} (at {held})", quantity(first["y_feature"]), [heat], title=title
+    )
 
 
 def reward_maps(data: str, maps: pd.DataFrame) -> Chart:
     """Wen et al.'s Fig. 3: a row of three planes for each group."""
     panels = []
-    for group, own in maps.groupby("group", sort=False):
+    for group, own in by_group(maps).items():
         if own["reward"].isna().all():
             continue
-        limits = tuple(own["reward"].quantile([0.02, 1]))
+        limits = tuple(own["reward"].quantile([0.08, 1]))
         for _, cells in own.groupby(PLANE, sort=False):
             agreement = cells["agreement"].iloc[0]
-            title = f"{GROUPS[group]}, {held(cells)}" + (
-                f", r {agreement:.2f}" if pd.notna(agreement) else ""
-            )
+            title = GROUPS[group] + (f", r = {agreement:.2f}" if pd.notna(agreement) else "")
             panels.append(plane_panel(cells, Heat.of(cells, "reward", "Reward", limits, "viridis"), title))
     if not panels:
         raise Unsupported("Too little was driven for any cell of a reward map to be identified.")

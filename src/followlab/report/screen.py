@@ -73,16 +73,19 @@ def values(array: ArrayLike, decimals: int = 4) -> list:
 def _axes(panel: Panel, frame: Frame, x: str, y: str) -> tuple[Spec, Spec]:
     across = AXIS | {"domain": [frame.left, frame.left + frame.width], "anchor": y}
     up = AXIS | {"domain": [frame.bottom, frame.bottom + frame.height], "anchor": x}
-    for axis, label, limits in (across, panel.x_label, panel.x_limits), (up, panel.y_label, panel.y_limits):
-        axis |= {"title": {"text": text(label), "standoff": 6, "font": FONT}, "showgrid": not panel.heat}
+    for axis, label, limits, labelled in (
+        (across, panel.x_label, panel.x_limits, frame.labels_x),
+        (up, panel.y_label, panel.y_limits, frame.labels_y),
+    ):
+        axis |= {"title": {"text": text(label) * labelled, "standoff": 6, "font": FONT}}
+        axis |= {"showgrid": not panel.heat, "showticklabels": labelled}
         axis |= {"range": values(limits)} if limits else {}
     if panel.log_y:
-        up |= {"type": "log", "minorloglabels": "complete"}
-        up |= {"range": values(np.log10(panel.y_limits))} if panel.y_limits else {}
+        up |= {"type": "log", "range": values(np.log10(up["range"])), "tickvals": panel.log_ticks}
+        up |= {"ticktext": [f"{tick:g}" for tick in panel.log_ticks]}
     if panel.rows:
         up |= {"tickvals": list(range(len(panel.rows))), "ticktext": [text(row) for row in panel.rows]}
-        up |= {"range": [len(panel.rows) - 0.4, -0.6], "showticklabels": frame.first_in_row}
-        up |= {"showgrid": False, "fixedrange": True}
+        up |= {"range": [len(panel.rows) - 0.4, -0.6], "showgrid": False, "fixedrange": True}
     return across, up
 
 
@@ -91,6 +94,10 @@ def _annotate(layout: Spec, panel: Panel, x: str, y: str) -> None:
     if panel.title:
         title = {"text": text(panel.title), "font": {"weight": 600}, "xanchor": "left"}
         layout["annotations"].append(above | title | {"xref": f"{x} domain", "x": 0})
+    at_right = {"xref": f"{x} domain", "x": 1, "xanchor": "right", "yref": y, "showarrow": False}
+    layout["annotations"] += [
+        at_right | {"text": text(t), "y": row} for row, t in enumerate(panel.remarks) if t
+    ]
     if panel.mark:
         at, label = panel.mark
         ends = {"xref": x, "x0": at, "x1": at, "yref": f"{y} domain", "y0": 0, "y1": 1}
@@ -149,7 +156,7 @@ def _heat(heat: Heat, frame: Frame) -> Spec:
         "zmin": heat.limits[0],
         "zmax": heat.limits[1],
         "colorscale": [[at, to_hex(colormaps[heat.colours](at))] for at in np.linspace(0, 1, 11).tolist()],
-        "showscale": frame.last_in_row,
+        "showscale": frame.colour_bar,
         "colorbar": bar | {"title": {"text": text(heat.name), "side": "right", "font": FONT}},
         "hoverongaps": False,
     }

@@ -9,4 +9,4 @@ class ReportSettings(Settings):
     explorer_events: int = Field(
         200, ge=1, le=1000, description="At most this many test events can be browsed"
     )
-    few_drivers: int = Field(30, ge=0, description="With fewer test drivers, the findings carry a warning")
+    few_drivers: int = Field(50, ge=0, description="With fewer test drivers, the findings carry a warning")

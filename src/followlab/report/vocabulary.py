@@ -60,9 +60,14 @@ QUANTITIES = {
 }
 
 
+def by_group(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The rows of each group that is there, in the usual order."""
+    return {group: rows for group in GROUPS if len(rows := table[table["group"] == group])}
+
+
 def main_group(table: pd.DataFrame) -> pd.DataFrame:
-    """The rows of group `all` or, if that was not trained, of the first style: the leaderboard's first group."""
-    return table[table["group"] == min(table["group"].unique(), key=lambda group: (group != "all", group))]
+    """The rows of group `all` or, if that was not trained, of the first style."""
+    return next(iter(by_group(table).values()))
 
 
 def model_name(model: str) -> str:
@@ -83,18 +88,20 @@ def quantity(column: str) -> str:
 
 
 def number(value: float) -> str:
-    """Three significant digits; whole numbers and thousands in full; a dash for none."""
-    if value != value:
+    """About three significant digits; whole numbers and thousands in full; a dash for none."""
+    if pd.isna(value):
         return "–"
-    if float(value).is_integer() or abs(value) >= 99.95:
-        return f"{value + 0:,.0f}".replace("-", "−")
-    return (f"{value:#.3g}" if abs(value) >= 0.1 else f"{value:#.2g}").replace("-", "−")
+    size = abs(value)
+    whole = float(value).is_integer() or size >= 99.95
+    form = ",.0f" if whole else "#.3g" if size >= 0.1 else ".3f" if size >= 0.01 else "#.2g"
+    return format(value + 0, form).replace("-", "−")
 
 
 def with_interval(row: dict, column: str) -> str:
     """`value [low, high]`, or the value alone if the row has no interval."""
     low, high = (row.get(f"{column}_{end}", float("nan")) for end in ("low", "high"))
-    return number(row[column]) + (f" [{number(low)}, {number(high)}]" if low == low else "")
+    limits = f" [{number(low)},\N{NO-BREAK SPACE}{number(high)}]"
+    return number(row[column]) + (limits if low == low else "")
 
 
 def listed(names: list[str]) -> str:

@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from followlab.report.caveats import caveats
+from followlab.report.findings import findings
+from tests.report.results import results_of
+
+SPREAD = np.linspace(1, 9, 40)
+
+
+def said(results):
+    return " ".join(" ".join(finding) for finding in findings(results)).replace("\xa0", " ")
+
+
+def warned(results, simulated=False):
+    return " ".join(" ".join(caveat) for caveat in caveats(results, simulated, 30, 1.0))
+
+
+def test_the_best_model_and_its_score_are_named():
+    text = said(results_of({"idm": [3.0] * 40, "lstm": [2.0] * 40}))
+    assert text.startswith("LSTM has the least gap error of 2 models. Its gap MSE is 4 [4, 4] m²")
+    assert "40 test events of 40 drivers" in text
+    assert "leads IDM by 5 [5, 5] m²" in text
+
+
+def test_a_small_steady_lead_is_real_though_the_models_own_intervals_overlap():
+    results = results_of({"idm": SPREAD + 0.1, "lstm": SPREAD})
+    best, second = results["leaderboard"].to_dict("records")
+    assert best["mse_gap_high"] > second["mse_gap"]
+    assert "Its lead is real" in said(results)
+
+
+def test_a_larger_lead_that_depends_on_the_drivers_could_be_chance():
+    text = said(results_of({"idm": SPREAD[::-1] + 0.5, "lstm": SPREAD, "sac": SPREAD + 5}))
+    assert "Its lead over IDM could be chance." in text
+    assert "Its lead over the remaining 1 model is real." in text
+    assert "Its lead is real" not in text
+
+
+def test_equal_models_have_no_real_lead():
+    assert "could be chance" in said(results_of({"idm": SPREAD, "lstm": SPREAD}))
+
+
+def test_the_lead_matches_the_leaderboards_own_paired_interval():
+    results = results_of({"idm": SPREAD, "lstm": SPREAD[::-1] + 0.5})
+    lead, row = results["leads"].iloc[0], results["leaderboard"].iloc[1]
+    for end in ("", "_low", "_high"):
+        assert lead[f"difference{end}"] == pytest.approx(row[f"mse_gap_vs_idm{end}"])
+
+
+def test_one_driver_or_one_model_claims_no_lead():
+    assert "cannot be tested" in said(results_of({"idm": [1.0], "lstm": [9.0]}))
+    assert "lead" not in said(results_of({"idm": SPREAD}))
+
+
+CLEAN = {"idm": SPREAD, "lstm": SPREAD + 1}
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"offsets": {"idm": SPREAD[:8]}}, "few test drivers. With 8 (all drivers)"),
+        ({"offsets": CLEAN | {"ppo": [-21.0] * 3 + [0.0] * 37}}, "Of 40 events: PPO in 3."),
+        ({"replay": 1.5}, "speeds and gaps disagree"),
+        ({"offsets": {"idm": SPREAD / 10}, "replay": 0.2}, "speeds and gaps disagree"),
+        ({"training_events": {"lstm": 350}}, "LSTM had extra training events. 350 against 100"),
+        ({"warmup_s": 3.0}, "first watches 3 s"),
+        ({"offsets": CLEAN | {"sac": [np.nan] * 40}}, "SAC could not be scored"),
+    ],
+)
+def test_each_caveat_appears_only_when_it_holds(changes, words):
+    assert words in warned(results_of(**{"offsets": CLEAN} | changes))
+    assert words not in warned(results_of(CLEAN))
+
+
+@pytest.mark.parametrize(("spread", "warns"), [(30.0, True), (0.5, False)])
+def test_a_lead_within_the_spread_over_seeds_is_doubted(spread, warns):
+    results = results_of(CLEAN)
+    results["leaderboard"] = results["leaderboard"].assign(seeds=3, mse_gap_sd=[0, spread])
+    assert ("Another seed could change the winner" in warned(results)) == warns
+
+
+def test_simulated_data_is_called_so():
+    results = results_of(CLEAN)
+    assert "simulated" in warned(results, simulated=True)
+    assert "simulated" not in warned(results)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "words"),
+    [(1, 3, "a longer gap"), (-3, -1, "a shorter gap"), (-1, 3, "no clearly different")],
+)
+def test_a_difference_behind_avs_needs_an_interval_without_zero(low, high, words):
+    row = {"measure": "gap", "difference": (low + high) / 2, "difference_low": low, "difference_high": high}
+    assert words in said(results_of(CLEAN) | {"leader_comparison": pd.DataFrame([row])})
+
+
+def test_the_best_models_failures_in_traffic_are_said():
+    stress = pd.DataFrame({"model": ["idm", "lstm"], "platoon_crashes": [7, 0], "string_gain": [1.2, 0.99]})
+    stress = stress.assign(group="all", avoidable_crashes=0, cases=12)
+    text = said(results_of(CLEAN) | {"stress_summary": stress})
+    assert "IDM crashes in the stress test" in text
+    assert "7 cars" in text
+    assert "amplifies" in text
+    assert text.endswith(": LSTM.")

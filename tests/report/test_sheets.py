@@ -1,0 +1,51 @@
+import csv
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from followlab.report.sheets import Sheet, latex_text
+from followlab.report.tables import make_sheets
+from followlab.report.vocabulary import number
+from tests.report.results import results_of
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(6.0052, "6.01"), (0.0997, "0.100"), (99.96, "100"), (12751.4, "12,751"), (-0.0, "0"), (np.nan, "–")]
+    + [(-0.00123, "−0.0012"), (np.inf, "inf")],
+)
+def test_numbers_are_rounded_once(value, text):
+    assert number(value) == text
+
+
+@given(st.floats(1e-3, 1e9))
+def test_a_printed_number_is_near_its_value(value):
+    assert float(number(value).replace(",", "")) == pytest.approx(value, rel=0.05)
+
+
+@given(st.text(st.sampled_from(list("\\{}$&#%_^~[]*<>|\n\r a²−"))))
+def test_no_text_leaves_anything_for_latex_to_obey(text):
+    harmless = r"\\[&%$#_{}]|\\text[a-z]+\{\d?\}|\{[][*]\}|\$-\$"
+    assert set(re.sub(harmless, "", latex_text(text))) <= set("a ")
+
+
+def test_names_stay_text_in_latex_and_in_a_spreadsheet():
+    name = r"=1+1 \input{x} 5% & more"
+    sheet = Sheet(
+        "Scores", name, pd.DataFrame({"model": [name], "jerk": [0.123456]}), {"model": "", "jerk": ""}
+    )
+    assert r"=1+1 \textbackslash{}input\{x\} 5\% \& more & 0.123 \\" in sheet.as_latex()
+    assert r"\input" not in sheet.as_latex()
+    assert list(csv.reader(io.StringIO(sheet.as_csv())))[1] == [f"'{name}", "0.123456"]
+
+
+def test_the_leaderboard_shows_intervals_and_the_recorded_followers():
+    sheet = make_sheets("Ring road", results_of({"idm": [3.0] * 5, "lstm": [2.0] * 5}))["leaderboard"]
+    rows = [[cell.text for cell in row[:2]] for row in sheet.blocks["All drivers"]]
+    assert rows == [["LSTM", "4 [4,\xa04]"], ["IDM", "9 [9,\xa09]"], ["Recorded", "–"]]
+    assert sheet.data == "Ring road, human followers, no warm-up"
