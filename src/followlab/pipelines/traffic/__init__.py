@@ -1,0 +1,1 @@
+"""The stress test, and following an AV against following a human."""

@@ -1,0 +1,71 @@
+"""The gap at which a driver neither speeds up nor slows down, and the flow of a lane of such drivers."""
+
+import numpy as np
+import pandas as pd
+
+from followlab.core.units import RATE
+from followlab.simulation.conditions import Conditions
+from followlab.simulation.convoy import as_tensor, begin_steady
+from followlab.simulation.rollout import Follower
+
+STABLE, ANY_GAP, NONE = "stable", "any gap", "none"
+SEARCHED_GAPS = np.geomspace(0.2, 300, 32)
+REFINED = 12  # gaps tried within the bracket
+LONGEST_HOLD_S = 30
+STILL = 1e-5  # m/s²
+
+
+def steady_acceleration(
+    driver: Follower, gaps: np.ndarray, speeds: np.ndarray, conditions: Conditions
+) -> np.ndarray:
+    """What a driver settles on doing while held at (speed, candidate) `gaps` behind a leader as fast.
+
+    It first watches the usual gap, so that a driver who adapts is the same person at every candidate.
+    """
+    memory = begin_steady(driver, conditions.usual_gap(speeds), speeds).repeat_interleave(gaps.shape[1], 0)
+    gap, speed = as_tensor(gaps.ravel()), as_tensor(speeds.repeat(gaps.shape[1]))
+    for _ in range(LONGEST_HOLD_S * RATE):
+        action, changed = driver.forward(gap, speed, speed, memory)
+        if (changed - memory).abs().le(STILL).all():
+            break
+        memory = changed
+    return action.numpy().reshape(gaps.shape)
+
+
+def _bracket(gaps: np.ndarray, action: np.ndarray, usual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The gaps and actions either side of the change from braking to speeding up that is nearest `usual`."""
+    restoring = (action[:, :-1] <= 0) & (action[:, 1:] > 0)
+    distance = np.where(restoring, np.abs(np.log(gaps[:, 1:] / usual[:, None])), np.inf)
+    sides = distance.argmin(1)[:, None] + np.arange(2)
+    found = restoring.any(1, keepdims=True)
+    return np.take_along_axis(gaps, sides, 1), np.where(found, np.take_along_axis(action, sides, 1), np.nan)
+
+
+def find_equilibria(driver: Follower, speeds: np.ndarray, conditions: Conditions) -> pd.DataFrame:
+    """At each speed: a `stable` gap, to which the driver steers from both sides, `any gap`, or `none`."""
+    usual = conditions.usual_gap(speeds)
+    gaps = np.tile(SEARCHED_GAPS, (len(speeds), 1))
+    coarse = steady_acceleration(driver, gaps, speeds, conditions)
+    gaps = np.linspace(*_bracket(gaps, coarse, usual)[0].T, REFINED, axis=1)
+    ends, actions = _bracket(gaps, steady_acceleration(driver, gaps, speeds, conditions), usual)
+    (near, far), (braking, speeding) = ends.T, actions.T
+    indifferent = (np.abs(coarse) <= STILL).all(1)
+    gap = np.where(indifferent, np.nan, near + (far - near) * braking / (braking - speeding))
+    kind = np.select([indifferent, np.isfinite(gap)], [ANY_GAP, STABLE], NONE)
+    return pd.DataFrame({"speed": speeds, "gap": gap, "equilibrium": kind})
+
+
+def with_flow(equilibria: pd.DataFrame, conditions: Conditions) -> pd.DataFrame:
+    """Adds vehicles per kilometre and per hour, in one lane."""
+    density = 1000 / (equilibria["gap"] + conditions.length)
+    return equilibria.assign(
+        density=density,
+        flow=density * equilibria["speed"] * 3.6,
+        within_data=conditions.covers(equilibria["speed"].to_numpy()),
+    )
+
+
+def recorded_flow(conditions: Conditions) -> pd.DataFrame:
+    """The same curve from the recorded median gaps."""
+    medians = pd.DataFrame({"speed": conditions.band_speeds, "gap": conditions.band_gaps})
+    return with_flow(medians.assign(equilibrium=STABLE), conditions).assign(within_data=True)
