@@ -1,0 +1,44 @@
+import pandas as pd
+import pytest
+
+from followlab.learning.registry import ALGORITHMS
+from followlab.learning.settings import NeuralSettings
+from followlab.pipeline_registry import register_pipelines
+from followlab.pipelines.traffic.leader_nodes import caveats
+from followlab.sources.settings import SourceSettings
+
+
+def test_evaluation_stresses_drivers_and_no_test_event_reaches_traffic_or_export():
+    pipelines = register_pipelines()
+    assert "stress_summary" in pipelines["evaluation"].all_outputs()
+    for name in ("traffic", "export"):
+        assert not {"test_events", "test_roster"} & pipelines[name].all_inputs()
+
+
+def test_caveats_follow_the_source():
+    assert "driving itself" in caveats(SourceSettings(format="waymo_motion"))
+    demo = caveats(SourceSettings(format="demo", simulated=True))
+    assert "simulated" in demo
+    assert "Waymo" not in demo
+
+
+@pytest.mark.slow
+def test_every_driver_of_the_demo_is_stressed_and_exported(kedro_run, tmp_path):
+    pytest.importorskip("onnxruntime")
+    neural = [name for name, entry in ALGORITHMS.items() if issubclass(entry.settings, NeuralSettings)]
+    brief = {f"{name}.rounds": 2 for name in (*neural, "leaders")}
+    run = kedro_run("--pipelines=traffic,export", groups="all", **brief)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+    def stored(name):
+        return [path for path in (tmp_path / "out").rglob(name) if path.is_file()]
+
+    stress, leaders, exports = (
+        pd.read_csv(*stored(f"{name}.csv")) for name in ("stress_summary", "leader_comparison", "exports")
+    )
+    assert list(stress["model"]) == list(ALGORITHMS)
+    assert stress.set_index("model").loc["adaptive", ["avoidable_crashes", "platoon_crashes"]].sum() == 0
+    assert (leaders["difference_low"] < leaders["difference_high"]).all()
+    assert len(stored("step.onnx")) == (exports["difference_m"] < 0.01).sum() == len(ALGORITHMS)
+    assert len(stored("*.add.xml")) == 3
+    assert {*stress["data"], *leaders["data"], *exports["data"]} == {"demo (simulated)"}
