@@ -11,6 +11,7 @@ _WINDOW = 2 * RATE  # frames each way in which a lane change must show
 _MARGIN = RATE  # frames each way of a change of id that count as part of the manoeuvre
 _WITH_IDS, _WITHOUT_IDS = 0.3, 0.7  # lane widths that a vehicle must cross within the window
 _NEIGHBOURS = 0.3  # if this share of the moves between two ids are lane changes, the slow ones are too
+_ONE_PLACE_M = 5.0
 
 
 class Lanes(NamedTuple):
@@ -29,6 +30,7 @@ def read_lanes(
     lane: np.ndarray,
     scene: np.ndarray,
     starts: np.ndarray,
+    place: np.ndarray,
     across: np.ndarray,
     witnessed: np.ndarray,
     flat: bool,
@@ -51,10 +53,13 @@ def read_lanes(
     new_id = np.append(False, (lane[1:] != lane[:-1]) & (lane[1:] >= 0) & (lane[:-1] >= 0))
     new_id[starts[:-1]] = False
     rows = np.flatnonzero(new_id)
-    crossed = pd.Series(flat | (moved(rows) > _WITH_IDS))
-    share = crossed.groupby([lane[rows - 1], lane[rows]]).transform("mean")
-    is_change = (crossed | (share > _NEIGHBOURS)).to_numpy()
-    neighbours = _neighbours(lane[rows - 1], lane[rows], is_change, lane.max() + 1)
+    moves = pd.DataFrame(place[rows], columns=["x", "y"]).assign(crossed=flat | (moved(rows) > _WITH_IDS))
+    alike = moves.groupby([lane[rows - 1], lane[rows]])
+    # A lane takes a new id at one place; lane changes happen all along it.
+    scattered = np.hypot(*alike[["x", "y"]].transform("std").to_numpy().T) > _ONE_PLACE_M
+    beside = scattered & (alike["crossed"].transform("mean").to_numpy() > _NEIGHBOURS)
+    is_change = moves["crossed"].to_numpy() | beside
+    neighbours = _neighbours(lane[rows - 1], lane[rows], beside, lane.max() + 1)
 
     first, last = window(rows[is_change], _MARGIN)
     changing = running_count(first) > running_count(last + 1)
@@ -67,9 +72,9 @@ def read_lanes(
 
 
 def _neighbours(
-    old: np.ndarray, new: np.ndarray, is_change: np.ndarray, ids: int
+    old: np.ndarray, new: np.ndarray, beside: np.ndarray, ids: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Two ids lie side by side if vehicles go between them, and only ever by changing lane."""
-    pairs, is_change = np.append(old * ids + new, new * ids + old), np.tile(is_change, 2)
-    own, other = np.divmod(np.setdiff1d(pairs[is_change], pairs[~is_change]), max(ids, 1))
+    """For each id, those that vehicles reach from it, or come from, only by changing lane."""
+    pairs, beside = np.append(old * ids + new, new * ids + old), np.tile(beside, 2)
+    own, other = np.divmod(np.setdiff1d(pairs[beside], pairs[~beside]), max(ids, 1))
     return other, np.searchsorted(own, np.arange(ids + 1))

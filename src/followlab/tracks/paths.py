@@ -51,7 +51,8 @@ def trace_paths(
     has_lanes = use_lanes and "lane" in tracks
     lane = codes(tracks["lane"]).astype(np.int32) if has_lanes else np.full(len(tracks), -1, np.int32)
     flat = bool(has_lanes and min(np.ptp(x), np.ptp(y)) < 1e-6)
-    lanes = read_lanes(lane, scene, starts, points[:, ACROSS] / lane_width_m, witnessed, flat)
+    across = points[:, ACROSS] / lane_width_m
+    lanes = read_lanes(lane, scene, starts, points[:, : Y + 1], across, witnessed, flat)
     return Paths(points, starts, track, metre_starts, row_at_metre), lanes
 
 

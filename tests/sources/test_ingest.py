@@ -1,0 +1,97 @@
+import pandas as pd
+import pytest
+
+from followlab.core.errors import InputError
+from followlab.events.settings import ExtractionSettings
+from followlab.pipelines.events.nodes import assess_quality, extract, gather_events
+from followlab.pipelines.ingestion.nodes import ingest
+from followlab.sources.ingest import read_tracks
+from followlab.sources.reader import Reader, find_units
+from followlab.sources.settings import SourceSettings
+from followlab.tracks.schema import Recording
+from followlab.tracks.settings import TrackSettings
+from tests.tracks.scenes import car
+
+
+def read_runs(unit, source):
+    for name, rows in pd.read_csv(unit.path).groupby("scene"):
+        yield Recording(f"{unit.name}/{name}", rows)
+
+
+READER = Reader(("*.csv", "shards/*.tfrecord*"), read_runs, "Ask the lab for it.")
+SOURCE = SourceSettings(format="lab", reader=f"{__name__}:READER", simulated=True)
+
+
+def write(path, *scenes, **columns):
+    cars = [
+        car(name, start, scene=scene, **columns) for scene in scenes for name, start in (("a", 0), ("b", 30))
+    ]
+    pd.concat([*cars, cars[0].iloc[:3]]).to_csv(path, index=False)
+
+
+def test_files_are_found_in_any_case_and_depth_and_hidden_ones_are_not(tmp_path):
+    names = ["A.CSV", "b/c.csv.gz", "Shards/x.tfrecord-00001-of-00009", "x.tfrecord", ".a/d.csv", "._A.csv"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert [unit.name for unit in find_units(tmp_path, READER)] == ["A", names[2], "b/c"]
+    assert [unit.name for unit in find_units(tmp_path / "x.tfrecord", READER)] == ["x"]
+
+
+def test_missing_data_gets_a_message_that_says_how_to_get_it(tmp_path):
+    with pytest.raises(InputError, match="nowhere does not exist. Ask the lab"):
+        read_tracks(tmp_path / "nowhere", SOURCE)
+    with pytest.raises(InputError, match=r"holds no file named \*.csv.*Ask the lab"):
+        read_tracks(tmp_path, SOURCE)
+
+
+@pytest.mark.parametrize(("copy", "message"), [("a.csv.gz", "two copies"), ("b.csv", "in both a/1 and b/1")])
+def test_a_recording_that_is_there_twice_is_refused(tmp_path, copy, message):
+    write(tmp_path / "a.csv", 1)
+    write(tmp_path / copy, 1)
+    with pytest.raises(InputError, match=message):
+        ingest(tmp_path, SOURCE, TrackSettings())
+
+
+def test_an_error_names_the_file_and_the_recording(tmp_path):
+    write(tmp_path / "a.csv", 1, width=6.0)
+    with pytest.raises(InputError, match=r"a.csv \(a/1\): The median car is 6.0 m wide"):
+        read_tracks(tmp_path, SOURCE)
+
+
+def test_a_source_with_no_usable_row_says_why(tmp_path):
+    write(tmp_path / "a.csv", 1, y=None)
+    with pytest.raises(InputError, match="no usable track.*405 rows dropped: empty time, x or y"):
+        ingest(tmp_path, SOURCE, TrackSettings())
+
+
+def test_the_stages_add_up_over_files_and_recordings(tmp_path):
+    write(tmp_path / "a.csv", 3, 4)
+    write(tmp_path / "b.csv", 1)
+    write(tmp_path / "short.csv", 2, seconds=5)
+    tracks, track_quality = ingest(tmp_path, SOURCE, TrackSettings())
+    assert len(tracks) == 4 and track_quality.equals(read_tracks(tmp_path, SOURCE)[1])
+
+    parts, funnel = extract(tracks, ExtractionSettings(), SOURCE)
+    events = gather_events(parts, funnel)
+    assert events["event"].unique().tolist() == ["1/a-b@0", "3/a-b@0", "4/a-b@0"]
+    assert funnel.iloc[-1][["steps_removed", "steps_left", "long_enough"]].tolist() == [51, 603, 3]
+
+    quality = assess_quality(track_quality, events)
+    value = quality.set_index("measure")["value"]
+    assert value[["rows read", "rows dropped: repeat of an id and time", "rows kept"]].tolist() == [
+        1317,
+        9,
+        1308,
+    ]
+    assert value["replay error, m²"] < 1e-6
+    assert set(quality["data"]) == set(funnel["data"]) == {"lab (simulated)"}
+
+
+def test_speeds_that_contradict_the_gaps_are_reported(tmp_path, caplog):
+    rows = pd.concat([car("a").assign(speed=15.0), car("b", 30).assign(speed=16.0)])
+    rows.to_csv(tmp_path / "a.csv")
+    tracks, track_quality = ingest(tmp_path, SOURCE, TrackSettings())
+    quality = assess_quality(track_quality, gather_events(*extract(tracks, ExtractionSettings(), SOURCE)))
+    assert quality["value"].iloc[-1] == pytest.approx(20**2 / 3, rel=0.01)
+    assert "speeds and gaps disagree" in caplog.text
