@@ -153,7 +153,6 @@ def test_a_crash_ends_the_episode_and_never_pays():
 
 def test_a_demonstrated_action_is_the_mean_acceleration_within_one_event():
     rising = steady_event(30.0, torch.arange(31).numpy() / 20, 10.0)
-    humans = demonstrations(
-        GaussianPolicy(8, 0.3), EventSet.from_table(pd.concat([rising, rising.assign(event="b")])), 10, "cpu"
-    )
-    torch.testing.assert_close(humans.action, torch.full((42,), 0.5))
+    events = EventSet.from_table(pd.concat([rising, rising[:21].assign(event="shorter")]))
+    humans = demonstrations(GaussianPolicy(8, 0.3), events.whole(hold=10))
+    torch.testing.assert_close(humans.action, torch.full((5,), 0.5))

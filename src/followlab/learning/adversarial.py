@@ -13,7 +13,6 @@ from followlab.learning.experience import Transitions, demonstrations
 from followlab.learning.ppo import PPO
 from followlab.learning.settings import AdversarialSettings
 from followlab.learning.task import Task, Trained
-from followlab.simulation.batch import steps_in
 
 
 class Discriminator(nn.Module):
@@ -44,9 +43,9 @@ def imitate(
     discriminator = make(settings)
     optimiser = course.optimiser(discriminator, settings.discriminator_learning_rate)
     course.reward = discriminator.recovered(policy)
-    humans = demonstrations(policy, course.train, steps_in(settings.hold_s), task.device)
     for _ in course.rounds():
-        experience = ppo.explore()
+        experience = ppo.course.explore()
+        humans = demonstrations(policy, experience.windows)
         own = experience.transitions(experience.observation)
         for _ in range(settings.discriminator_steps):
             both = Transitions.join([side.draw(settings.discriminator_batch) for side in (humans, own)])

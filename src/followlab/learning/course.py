@@ -13,9 +13,11 @@ from torch import Tensor, nn
 from followlab.core.errors import InputError
 from followlab.drivers.base import Driver, Model
 from followlab.drivers.networks import Scaler, features
-from followlab.learning.settings import NeuralSettings
+from followlab.drivers.policy import Policy
+from followlab.learning.experience import Experience, explore
+from followlab.learning.settings import NeuralSettings, PolicySettings
 from followlab.learning.task import Task, Trained
-from followlab.simulation.batch import EventSet, Windows
+from followlab.simulation.batch import EventSet, Windows, steps_in
 from followlab.simulation.rollout import rollout
 
 CHECKED_EVENTS = 512
@@ -68,7 +70,7 @@ class Course:
         self.curve: list[dict[str, float]] = []
         self.kept: list[tuple[Driver, Model | None]] = []
         self.notes: list[str] = []
-        self.reward: Model | None = None  # saved as it stood at the checkpoint
+        self.reward: Model | None = None  # averaged and kept along with the driver
 
     def optimiser(self, module: nn.Module, rate: float, weight_decay: float = 0.0) -> Optimiser:
         self.optimisers.append(Optimiser(module.to(self.task.device), rate, weight_decay))
@@ -80,23 +82,32 @@ class Course:
             self.rng, settings.windows, settings.window_s, device=self.task.device, **options
         )
 
+    def explore(self, copies: int = 1) -> Experience:
+        """One round of driving by a policy, with `copies` rollouts of each window."""
+        settings, policy = self.settings, self.driver
+        assert isinstance(settings, PolicySettings) and isinstance(policy, Policy)
+        return explore(policy, self.sample(hold=steps_in(settings.hold_s), copies=copies))
+
     def rounds(self) -> Iterator[int]:
         """Yields once per round; the caller trains the driver in between."""
         total = self.settings.rounds
         checks = set(np.linspace(0, total, self.settings.checks + 1)[1:].round().astype(int).clip(1))
-        average = copy.deepcopy(self.driver)
+        average, average_reward = copy.deepcopy(self.driver), copy.deepcopy(self.reward)
         for done in range(1, total + 1):
             for optimiser in self.optimisers:
                 optimiser.adam.param_groups[0]["lr"] = optimiser.rate * (1 - (1 - FINAL_RATE) * done / total)
             yield done
-            blend(average, self.driver, 1 / (1 + AVERAGED_SHARE * done))
+            share = 1 / (1 + AVERAGED_SHARE * done)
+            blend(average, self.driver, share)
+            if self.reward and average_reward:
+                blend(average_reward, self.reward, share)
             if self.task.on_round:
                 self.task.on_round(average, done / total)
-            if done in checks and not self._check(average, done):
+            if done in checks and not self._check(average, average_reward, done):
                 self.notes.append(f"diverged by round {done} of {total}")
                 return
 
-    def _check(self, driver: Driver, done: int) -> bool:
+    def _check(self, driver: Driver, reward: Model | None, done: int) -> bool:
         events = self.task.split("train", "validation").at_most(CHECKED_EVENTS)
         windows = events.whole(self.task.warmup, device=self.task.device, longest=CHECKED_STEPS)
         with torch.inference_mode():
@@ -117,7 +128,7 @@ class Course:
                 },
             }
         )
-        self.kept.append(copy.deepcopy((driver, self.reward)))
+        self.kept.append(copy.deepcopy((driver, reward)))
         return True
 
     def result(self, choose: bool = True) -> Trained:

@@ -7,12 +7,11 @@ from torch import Tensor
 
 from followlab.drivers.networks import FEATURES
 from followlab.drivers.policy import Policy
-from followlab.simulation.batch import EventSet, History, Windows
+from followlab.simulation.batch import History, Windows
 from followlab.simulation.rollout import Rollout, rollout
 
 GAP_ERROR_SCALE = 5.0  # m
 TRACKING_INPUTS = FEATURES + 2
-EXPERT_ROWS = 500_000
 
 
 @dataclass(frozen=True)
@@ -93,11 +92,12 @@ def explore(policy: Policy, windows: Windows) -> Experience:
 
 
 @torch.no_grad()
-def demonstrations(policy: Policy, events: EventSet, hold: int, device: str) -> Transitions:
-    """The humans' transitions over `hold` steps; the action is their mean acceleration."""
-    event, offset = events.steps(trim=hold)
-    stride = 1 + len(event) // EXPERT_ROWS
-    windows = events.windows(event[::stride], offset[::stride], hold, 0, hold, device)
-    state, next_state = policy.observe(windows.gap, windows.speed, windows.leader_speed)
-    action = (windows.speed[1] - windows.speed[0]) / windows.dt
-    return Transitions(state, action, next_state, torch.zeros_like(action, dtype=torch.bool), action * 0)
+def demonstrations(policy: Policy, windows: Windows) -> Transitions:
+    """The humans' transitions; the action is their mean acceleration.
+
+    Taken from the windows that the policy drove, so that the two differ in the driving alone.
+    """
+    recorded = Rollout(windows.gap, windows.speed, windows.speed.diff(dim=0) / windows.dt)
+    state = policy.observe(windows.gap, windows.speed, windows.leader_speed)
+    alive = windows.recorded[1:]
+    return Experience(windows, recorded, state, alive, torch.zeros_like(alive)).transitions(state)

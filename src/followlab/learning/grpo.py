@@ -3,11 +3,9 @@
 from torch import Tensor
 
 from followlab.learning.clipped import discounted_sums, improve, start_course
-from followlab.learning.experience import explore
 from followlab.learning.rewards import reward_of
 from followlab.learning.settings import GRPOSettings
 from followlab.learning.task import Task, Trained
-from followlab.simulation.batch import steps_in
 
 
 def group_relative_advantage(reward: Tensor, alive: Tensor, discount: float, group_size: int) -> Tensor:
@@ -21,9 +19,7 @@ def learn(task: Task, settings: GRPOSettings) -> Trained:
     course, policy = start_course(task, settings)
     optimiser = course.optimiser(policy, settings.learning_rate)
     for _ in course.rounds():
-        experience = explore(
-            policy, course.sample(hold=steps_in(settings.hold_s), copies=settings.group_size)
-        )
+        experience = course.explore(copies=settings.group_size)
         reward = reward_of(experience, settings.reward, settings.discount, task.surface)
         advantage = group_relative_advantage(reward, experience.alive, settings.discount, settings.group_size)
         improve(policy, optimiser, experience, advantage, settings, settings.kl_weight)

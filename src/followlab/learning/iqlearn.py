@@ -8,9 +8,8 @@ from followlab.drivers.networks import FEATURES, ActionValue
 from followlab.drivers.policy import SquashedPolicy
 from followlab.learning.experience import Transitions, demonstrations
 from followlab.learning.settings import IQLearnSettings
-from followlab.learning.soft import SoftActorCritic
+from followlab.learning.soft import Replay, SoftActorCritic
 from followlab.learning.task import Task, Trained
-from followlab.simulation.batch import steps_in
 from followlab.simulation.kinematics import step
 
 QUADRATURE = 9  # evenly likely actions over which a soft value is averaged
@@ -60,7 +59,7 @@ def inverse_loss(q: Tensor, value: Tensor, future: Tensor, regularisation: float
 def learn(task: Task, settings: IQLearnSettings) -> Trained:
     sac = SoftActorCritic(task, settings, FEATURES, critics=1)
     (critic,) = sac.critics
-    humans = demonstrations(sac.policy, sac.course.train, steps_in(settings.hold_s), task.device)
+    human_replay = Replay(settings.replay_rounds)
     sac.course.reward = reward = IQReward(
         settings.width,
         settings.critic_width,
@@ -72,15 +71,19 @@ def learn(task: Task, settings: IQLearnSettings) -> Trained:
     reward.add_module("policy", sac.policy)
     reward.add_module("critic", critic)
 
+    # A crash is a state without end that no human visits, and the loss gives such states this reward.
+    crash_value = -1 / (2 * settings.regularisation) / (1 - settings.discount)
+
     def critic_loss(batch: Transitions, action: Tensor, log_density: Tensor) -> Tensor:
         q, own_q = critic.forward(batch.state.expand(2, -1, -1), torch.stack([batch.action, action]))
         return inverse_loss(
-            q, own_q - settings.temperature * log_density, sac.future(batch), settings.regularisation
+            q, own_q - settings.temperature * log_density, sac.future(batch, crash_value), settings.regularisation
         )
 
     for _ in sac.course.rounds():
-        experience = sac.explore()
-        replay = sac.remember(experience.transitions(experience.observation))
+        experience = sac.course.explore()
+        humans = human_replay.add(demonstrations(sac.policy, experience.windows))
+        replay = sac.replay.add(experience.transitions(experience.observation))
         for _ in range(settings.updates_per_round):
             sac.update(
                 Transitions.join([humans.draw(settings.batch), replay.draw(settings.batch)]), critic_loss

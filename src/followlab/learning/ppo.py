@@ -6,11 +6,10 @@ from torch.nn.functional import smooth_l1_loss
 
 from followlab.drivers.networks import MLP
 from followlab.learning.clipped import discounted_sums, improve, minibatches, start_course
-from followlab.learning.experience import TRACKING_INPUTS, Experience, explore
+from followlab.learning.experience import TRACKING_INPUTS, Experience
 from followlab.learning.rewards import reward_of
 from followlab.learning.settings import ActorCriticSettings, PPOSettings
 from followlab.learning.task import Task, Trained
-from followlab.simulation.batch import steps_in
 
 
 def generalised_advantage(
@@ -29,9 +28,6 @@ class PPO:
         self.policy_optimiser = self.course.optimiser(self.policy, settings.learning_rate)
         self.critic_optimiser = self.course.optimiser(self.critic, settings.critic_learning_rate)
 
-    def explore(self) -> Experience:
-        return explore(self.policy, self.course.sample(hold=steps_in(self.settings.hold_s)))
-
     def update(self, experience: Experience, state: Tensor, reward: Tensor) -> None:
         settings = self.settings
         reward = reward * (1 - settings.discount)  # keeps values the size of one reward
@@ -48,7 +44,7 @@ class PPO:
 def learn(task: Task, settings: PPOSettings) -> Trained:
     ppo = PPO(task, settings, TRACKING_INPUTS)
     for _ in ppo.course.rounds():
-        experience = ppo.explore()
+        experience = ppo.course.explore()
         ppo.update(
             experience, experience.tracking_state(), reward_of(experience, settings.reward, settings.discount)
         )

@@ -23,9 +23,9 @@ def learn(task: Task, settings: SACSettings) -> Trained:
         )
 
     for _ in sac.course.rounds():
-        experience = sac.explore()
+        experience = sac.course.explore()
         reward = reward_of(experience, settings.reward, settings.discount)
-        replay = sac.remember(experience.transitions(experience.tracking_state(), reward))
+        replay = sac.replay.add(experience.transitions(experience.tracking_state(), reward))
         for _ in range(settings.updates_per_round):
             sac.update(replay.draw(settings.batch), bellman_loss)
     return sac.course.result()

@@ -57,7 +57,7 @@ class NeuralSettings(LearnerSettings):
 
 
 class LSTMSettings(NeuralSettings):
-    rounds: PositiveInt = 100
+    rounds: PositiveInt = 80
     windows: PositiveInt = 96
     window_s: Seconds = 15.0
     learning_rate: PositiveFloat = 1e-2
@@ -66,13 +66,13 @@ class LSTMSettings(NeuralSettings):
 class PolicySettings(NeuralSettings):
     hold_s: Seconds = 0.5  # in training; a trained driver acts every 0.1 s
     discount: Discount = 0.95  # per held action
-    noise: PositiveFloat = 0.3  # initial spread of actions, m/s²
+    noise: PositiveFloat = 0.8  # initial spread of actions, m/s²
 
 
 class RewardSettings(Settings):
     """Weights of the reward terms."""
 
-    speed: NonNegativeFloat = 0.05
+    speed: NonNegativeFloat = 0.02
     gap: NonNegativeFloat = 1.0
     crash: NonNegativeFloat = 10.0
     jerk: NonNegativeFloat = 0.0
@@ -109,7 +109,10 @@ class GRPOSettings(ClippedSettings):
 class AdversarialSettings(ActorCriticSettings):
     hold_s: Seconds = 1.0
     discount: Discount = 0.8
-    discriminator_steps: PositiveInt = 4
+    noise: PositiveFloat = 0.6
+    learning_rate: PositiveFloat = 1e-3
+    checks: PositiveInt = 25
+    discriminator_steps: PositiveInt = 8
     discriminator_batch: PositiveInt = 512
     discriminator_learning_rate: PositiveFloat = 3e-3
 
@@ -117,6 +120,10 @@ class AdversarialSettings(ActorCriticSettings):
 class SoftSettings(PolicySettings):
     """The soft actor-critic core."""
 
+    hold_s: Seconds = 1.0
+    discount: Discount = 0.9
+    noise: PositiveFloat = 0.3
+    learning_rate: PositiveFloat = 1e-3
     windows: PositiveInt = 64
     updates_per_round: PositiveInt = 20
     batch: PositiveInt = 256
@@ -129,17 +136,11 @@ class SoftSettings(PolicySettings):
 
 class SACSettings(SoftSettings):
     reward: RewardSettings = RewardSettings()
-    learning_rate: PositiveFloat = 1e-3
-    hold_s: Seconds = 1.0
-    discount: Discount = 0.9
 
 
 class IQLearnSettings(SoftSettings):
-    hold_s: Seconds = 1.0
-    discount: Discount = 0.9
-    learning_rate: PositiveFloat = 3e-4
-    critic_learning_rate: PositiveFloat = 1e-3
-    rounds: PositiveInt = 150
+    temperature: PositiveFloat = 0.2
+    checks: PositiveInt = 25
     regularisation: PositiveFloat = 0.5
 
 

@@ -11,10 +11,9 @@ from torch import Tensor, nn
 from followlab.drivers.networks import FEATURES, ActionValue
 from followlab.drivers.policy import SquashedPolicy
 from followlab.learning.course import Course, blend, fit_scaler
-from followlab.learning.experience import Experience, Transitions, explore
+from followlab.learning.experience import Transitions
 from followlab.learning.settings import SoftSettings
 from followlab.learning.task import Task
-from followlab.simulation.batch import steps_in
 
 # (the batch, an action of the policy in each of its states, that action's log-density) -> loss
 CriticLoss = Callable[[Transitions, Tensor, Tensor], Tensor]
@@ -22,6 +21,16 @@ CriticLoss = Callable[[Transitions, Tensor, Tensor], Tensor]
 
 def lowest(critics: nn.ModuleList, state: Tensor, action: Tensor) -> Tensor:
     return functools.reduce(torch.minimum, (critic.forward(state, action) for critic in critics))
+
+
+class Replay:
+    def __init__(self, rounds: int) -> None:
+        self.recent: deque[Transitions] = deque(maxlen=rounds)
+
+    def add(self, transitions: Transitions) -> Transitions:
+        """These transitions and those of the latest rounds."""
+        self.recent.append(transitions)
+        return Transitions.join(list(self.recent))
 
 
 class SoftActorCritic:
@@ -38,22 +47,14 @@ class SoftActorCritic:
         self.policy_optimiser = self.course.optimiser(self.policy, settings.learning_rate)
         self.critic_optimiser = self.course.optimiser(self.critics, settings.critic_learning_rate)
         self.targets = copy.deepcopy(self.critics)
-        self.recent: deque[Transitions] = deque(maxlen=settings.replay_rounds)
-
-    def explore(self) -> Experience:
-        return explore(self.policy, self.course.sample(hold=steps_in(self.settings.hold_s)))
-
-    def remember(self, transitions: Transitions) -> Transitions:
-        """The replay buffer, with these transitions added."""
-        self.recent.append(transitions)
-        return Transitions.join(list(self.recent))
+        self.replay = Replay(settings.replay_rounds)
 
     @torch.no_grad()
-    def future(self, batch: Transitions) -> Tensor:
-        """The discounted soft value of each next state, by the target critics; none after a crash."""
+    def future(self, batch: Transitions, crash_value: float = 0.0) -> Tensor:
+        """The discounted soft value of each next state, by the target critics."""
         action, log_density = self.policy.sample(batch.next_state[:, :FEATURES])
         value = lowest(self.targets, batch.next_state, action) - self.settings.temperature * log_density
-        return torch.where(batch.crashed, 0, self.settings.discount * value)
+        return self.settings.discount * torch.where(batch.crashed, crash_value, value)
 
     def update(self, batch: Transitions, critic_loss: CriticLoss) -> None:
         action, log_density = self.policy.sample(batch.state[:, :FEATURES])

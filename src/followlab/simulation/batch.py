@@ -84,14 +84,8 @@ class EventSet:
 
     def rows(self) -> np.ndarray:
         """The row numbers of all steps."""
-        event, offset = self.steps()
-        return self.first[event] + offset
-
-    def steps(self, trim: int = 0) -> tuple[np.ndarray, np.ndarray]:
-        """The event and the offset in it of every step, less each event's last `trim`."""
-        counts = (self.length - trim).clip(0)
-        event = np.arange(len(self)).repeat(counts)
-        return event, np.arange(len(event)) - (counts.cumsum() - counts)[event]
+        length = self.length
+        return np.arange(length.sum()) + np.repeat(self.first - (length.cumsum() - length), length)
 
     def whole(
         self, warmup: int = 0, *, hold: int = 1, copies: int = 1, longest: int = 10**9, device: str = "cpu"
