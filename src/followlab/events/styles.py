@@ -83,5 +83,6 @@ def _name_clusters(
     excess = sums - sizes * sums[large].sum() / sizes[large].sum()
     high, low = large & (excess > 0), large & (excess <= 0)
     contrast = sum(excess[side].sum() ** 2 / sizes[side].sum() for side in (high, low) if side.any())
-    names = np.where(large, np.where(high, "aggressive", "non_aggressive").astype(object), None)
+    names = np.full(len(sizes), None)
+    names[high], names[low] = "aggressive", "non_aggressive"
     return round(contrast, 6), names.tolist()  # rounded so that the coarser of two equal cuts wins

@@ -1,6 +1,6 @@
 """The Waymo events that Wen et al. published with their IQ-Learn paper, with their own split and styles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from followlab.tracks.schema import Recording
 # The files hold no lengths; this one reproduces the headways of the paper's Table I.
 _BEHIND_AV = {"leader_automated": "yes", "leader_length": 5.2}
 _BEHIND_HUMAN = {"leader_automated": "no", "split": "extra"}
-FILES = {
+FILES: dict[str, Mapping[str, object]] = {
     "cf_hv-av_2/train_cf_2.mat": {**_BEHIND_AV, "split": "train", "style": "non_aggressive"},
     "cf_hv-av_2/test_cf_2.mat": {**_BEHIND_AV, "split": "test", "style": "non_aggressive"},
     "cf_hv-av_4/train_cf_4.mat": {**_BEHIND_AV, "split": "train", "style": "aggressive"},

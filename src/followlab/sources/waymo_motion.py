@@ -23,7 +23,8 @@ _EXAMPLE_KEYS = {**{name: name for name in _STATE_FIELDS}, "heading": "bbox_yaw"
 
 
 def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
-    scenes, rows, first = [], 0, 1
+    scenes: list[Scene] = []
+    rows, first = 0, 1
     for scene in parse_records(unit.path, {"Scenario": read_scenario, "Example": read_example}):
         if rows >= ROWS_PER_RECORDING:
             yield join_scenes(f"{unit.name}/records-{first}", scenes)

@@ -1,5 +1,7 @@
 """Decode millions of small protobuf messages of plain numbers straight into an array."""
 
+from typing import Any
+
 import numpy as np
 from google.protobuf.message import DecodeError
 from numba import njit
@@ -68,7 +70,7 @@ def _next_field(data: np.ndarray, at: int, end: int) -> tuple[int, int, int, int
 
 @njit(cache=True, inline="always")
 def _four_bytes(data: np.ndarray, at: int) -> int:
-    bits = 0
+    bits: Any = 0
     for byte in range(4):  # an unsigned index spares the test for a negative one
         bits |= np.int64(data[np.uint64(at + byte)]) << 8 * byte
     return bits
@@ -80,7 +82,7 @@ def _varint(data: np.ndarray, at: int, end: int) -> tuple[int, int]:
     while more:
         if at >= end or shift > 63:
             raise ValueError("a number runs past its message")
-        byte = np.int64(data[np.uint64(at)])
+        byte: Any = np.int64(data[np.uint64(at)])
         value |= (byte & 0x7F) << shift
         at, shift, more = at + 1, shift + 7, byte >= 0x80
     return value, at
