@@ -110,7 +110,7 @@ def on_tgsim(folder: Path) -> None:
     figures = cross_validate(*encounters(tracks, "human"), SETTINGS.spacing, 0)
     print(
         "TGSIM, five folds by track, {pairs:,} held-out pairs:\n"
-        "  log-likelihood {log_likelihood:.3f} (must beat one lognormal's {log_likelihood_unconditional:.3f})\n"
+        "  log-likelihood {log_likelihood:.3f} (one lognormal, to beat: {log_likelihood_unconditional:.3f})\n"
         "  risk above 0 in {share_risk_above_0:.1%} (target 40-60%)\n"
         "  mean error {mae_m:.1f} m; uncorrected {mae_uncorrected_m:.1f} m; "
         "one lognormal {mae_unconditional_m:.1f} m".format(**figures)

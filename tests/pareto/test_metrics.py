@@ -119,3 +119,8 @@ def test_a_users_function_becomes_a_metric():
 def test_a_faulty_metric_is_named(name, message):
     with pytest.raises(InputError, match=f"'mine'.*{message}"):
         metrics_of(trio(), metrics={"mine": {"function": f"{__name__}:{name}"}})
+
+
+def test_a_missing_module_is_named():
+    with pytest.raises(InputError, match="No module named 'nowhere'"):
+        metrics_of(trio(), metrics={"mine": {"function": "nowhere:mine"}})

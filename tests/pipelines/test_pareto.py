@@ -62,7 +62,10 @@ def test_tgsim_has_no_av_and_runs_with_human_egos(kedro_run, real_data, tmp_path
 
 
 def test_waymo_sample_scenes_run_with_stated_fallbacks(kedro_run, waymo_data, tmp_path):
-    raw = waymo_data / "samples" / "womd_scenario_input.tfrecord"
+    (raw := tmp_path / "raw").mkdir()
+    for name in ("motion_data_one_example", "motion_data_one_scenario", "womd_scenario_input"):
+        (raw / f"{name}.tfrecord").symlink_to(waymo_data / "samples" / f"{name}.tfrecord")
     run = kedro_run("--env=waymo_motion", "--pipeline=pareto", raw=raw)
     assert run.returncode == 0, run.stderr
-    assert any("Intervals need" in note for note in checked_summary(tmp_path)["notes"])
+    notes = " ".join(checked_summary(tmp_path)["notes"])
+    assert "Intervals need" in notes and "gain is left out" in notes

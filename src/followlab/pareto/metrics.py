@@ -42,7 +42,7 @@ def measure(
         table["tail_probability"] = tail.probability(highest)
     for name, metric in settings.metrics.items():
         if metric.function:
-            function = (functions or {}).get(name) or resolve(metric.function)
+            function = (functions or {}).get(name) or _load(name, metric.function)
             table[name] = _checked(name, function(table.copy(deep=False), pairs.assign(risk=risk)), table)
         if metric.flag is not None:
             flagged = table[name] > metric.flag if metric.better == "lower" else table[name] < metric.flag
@@ -76,6 +76,15 @@ def string_gain(steps: pd.DataFrame, delays: np.ndarray, rules: FollowerSettings
 def _sustained(flagged: np.ndarray, steps: pd.DataFrame) -> np.ndarray:
     run = np.cumsum((flagged != np.roll(flagged, 1)) | (steps["stretch_step"].to_numpy() == 0))
     return flagged & (np.bincount(run)[run] >= SUSTAINED_FRAMES)
+
+
+def _load(name: str, path: str) -> MetricFunction:
+    try:
+        return resolve(path)
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"Metric '{name}' names {path}. {error}: put the file in src/ or on PYTHONPATH."
+        ) from error
 
 
 def _checked(name: str, result: Any, steps: pd.DataFrame) -> np.ndarray:

@@ -43,6 +43,8 @@ def describe_front(
     if figures["vehicles"] >= FEWEST_VEHICLES:
         counts = draw_counts(figures["vehicles"], resamples, seed)
         sizes, draws = _resampled_fronts(points, vehicles, counts)
+        # A resample lacks a third of the vehicles, so its front is smaller: only the spread is of use.
+        sizes *= figures["size"] / np.median(sizes)
         figures |= interval("size", sizes) | interval("share", sizes / len(points))
         for name in HEADROOMS:
             figures |= interval(
