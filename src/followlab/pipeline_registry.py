@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from importlib import import_module
-from pathlib import Path
 
 from kedro.pipeline import Node, Pipeline
 
@@ -22,8 +21,9 @@ ON_REQUEST = "on_request"  # the tag of a node, such as a sweep, that runs only 
 
 def register_pipelines() -> dict[str, Pipeline]:
     # Kedro's `find_pipelines` would import only the stage that the command names.
-    there = [name for name in STAGES if (Path(__file__).parent / "pipelines" / name / "pipeline.py").exists()]
-    stages = {name: import_module(f"followlab.pipelines.{name}.pipeline").create_pipeline() for name in there}
+    stages = {
+        name: import_module(f"followlab.pipelines.{name}.pipeline").create_pipeline() for name in STAGES
+    }
     graph = Pipeline(stages.values())
 
     def with_upstream(nodes: Iterable[Node]) -> Pipeline:

@@ -69,7 +69,8 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(toy, start_clust
     address, workers = start_cluster()
 
     run = toy.start(f"--params=scheduler={address}")
-    wait_for(Path("victim").is_symlink)
+    wait_for(lambda: Path("victim").is_symlink() or run.poll() is not None)
+    assert run.poll() is None, run.stdout.read()
     workers[int(str(Path("victim").readlink()))].kill()
     output, _ = run.communicate(timeout=120)
     assert run.returncode == 0, output

@@ -90,3 +90,15 @@ def test_no_step_starts_after_one_has_failed():
     for thread in set(threading.enumerate()) - before:
         thread.join()
     assert len(started) == 1
+
+
+def test_an_error_ends_the_remaining_tasks_and_the_next_map_works(capfd):
+    def fail_first(number):
+        time.sleep(600 * number)
+        raise InputError("first")
+
+    with spread_over(workers=2):
+        with pytest.raises(InputError, match="first"):
+            parallel_map(fail_first, range(50))
+        assert parallel_map(abs, [-1, -2]) == [1, 2]
+    assert capfd.readouterr().err == ""

@@ -20,21 +20,21 @@ def undisturbed(toy, **parameters):
     return toy.results("undisturbed")
 
 
-def load_every_version(toy):
-    catalog, loaded = toy.session().load_context().catalog, {}
+def load_versions(toy, known=()):
+    """Every stored version's value; those in `known` are not read again."""
+    catalog, loaded = toy.session().load_context().catalog, dict(known)
     for name in toy.runs()[0].datasets:
         for version in versions_in(catalog[name].root):
-            value = catalog.load(name, version)
-            loaded[name, version] = repr(value.concat() if isinstance(value, Partitions) else value)
+            if (name, version) not in loaded:
+                value = catalog.load(name, version)
+                loaded[name, version] = repr(value.concat() if isinstance(value, Partitions) else value)
     return loaded
 
 
 def check_recovery(toy, earlier, **parameters):
     toy.run(**parameters)
     assert toy.results() == undisturbed(toy, **parameters)
-    now = load_every_version(toy)
-    assert earlier.items() <= now.items()
-    return now
+    return load_versions(toy, earlier)
 
 
 def start_at_work(toy, *arguments):
@@ -53,7 +53,7 @@ def test_sigkill_at_30_moments(toy, monkeypatch):
         while "ran report" not in process.stdout.readline():
             assert process.poll() is None
         duration = time.monotonic() - started
-    versions, moments, interrupted, attempt = load_every_version(toy), random.Random(0), 0, 0
+    versions, moments, interrupted, attempt = load_versions(toy), random.Random(0), 0, 0
     while interrupted < 30:
         attempt += 1
         assert attempt < 90
@@ -66,6 +66,7 @@ def test_sigkill_at_30_moments(toy, monkeypatch):
             versions = check_recovery(toy, versions, seed=attempt)
         else:
             duration *= 0.8
+    assert load_versions(toy).items() >= versions.items()
 
 
 @pytest.mark.slow
@@ -81,13 +82,13 @@ def test_workers_end_with_their_run(toy, signal_number):
         assert len(psutil.Process(process.pid).children()) >= 2
         process.send_signal(signal_number)
         output, _ = process.communicate(timeout=30)  # returns once no worker holds the pipe open
-    assert process.returncode != 0 and "Traceback" not in output
+    assert process.returncode != 0 and "Traceback" not in output, output
 
 
 @pytest.mark.slow
 def test_a_failed_write_at_every_step(toy, monkeypatch):
     toy.run()
-    versions, replace, step = load_every_version(toy), os.replace, 0
+    versions, replace, step = load_versions(toy), os.replace, 0
     while True:
         step, writes = step + 1, iter(range(1, 1000))
 
@@ -107,6 +108,7 @@ def test_a_failed_write_at_every_step(toy, monkeypatch):
         assert not list(toy.out.rglob(".unfinished-*"))
         versions = check_recovery(toy, versions)
     assert step > 30
+    assert load_versions(toy).items() >= versions.items()
 
 
 @pytest.mark.slow
@@ -114,19 +116,19 @@ def test_a_write_cut_short_by_the_system(toy):
     import resource
 
     toy.run()
-    versions = load_every_version(toy)
+    versions = load_versions(toy)
     toy.edit("src/toy/page.html", "<p>", "<p>" + "long " * 200_000)
     process = toy.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
     output, _ = process.communicate()
     assert process.returncode == 1 and "File too large" in output and "Traceback" not in output
-    assert load_every_version(toy) == versions
+    assert load_versions(toy) == versions
     check_recovery(toy, versions)
 
 
 @pytest.mark.slow
 def test_two_runs_at_once(toy):
     toy.run()
-    versions = load_every_version(toy)
+    versions = load_versions(toy)
     (toy.raw / "d.txt").write_text("11\n")
     toy.edit("src/toy/step.py", "    return", "    __import__('time').sleep(1)\n    return")
     processes = [toy.start(f"--params=seed={seed}") for seed in (1, 2)]
@@ -139,3 +141,4 @@ def test_two_runs_at_once(toy):
         results = {name: entry["digest"] for name, entry in run.datasets.items()}
         assert results == undisturbed(toy, seed=run.parameters["seed"])
     check_recovery(toy, versions, seed=1)
+    assert load_versions(toy).items() >= versions.items()

@@ -33,9 +33,7 @@ class Cluster(Workers):
     def worth_using(self, tasks: int) -> bool:
         return True
 
-    def submit(self, function: Callable[[Any], Any], item: Any) -> Any:
-        if self._pool is None:
-            self._start()
+    def _hand_over(self, function: Callable[[Any], Any], item: Any) -> Any:
         # Inside a partial, Dask neither searches the item for keys nor stores it on a worker that may die.
         task = partial(_work_remotely, function, item, progress.step.get(), self._topic, self._installation)
         return self._pool.submit(task, key=f"{progress.step.get() or 'task'}-{uuid.uuid4().hex}")
@@ -50,10 +48,8 @@ class Cluster(Workers):
                 f"Every Dask worker that took one task died, most often for lack of memory: {error}"
             ) from error
 
-    def close(self) -> None:
-        client, self._pool = self._pool, None
-        if client is not None:
-            client.close()
+    def _stop(self, pool: Any) -> None:
+        pool.close()
 
     def _start(self) -> None:
         try:

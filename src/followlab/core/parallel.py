@@ -27,8 +27,8 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], labe
         with lending_turn():
             return _collect(map(workers.result, futures), len(tasks), label)
     except BaseException:
-        for future in futures:
-            future.cancel()
+        if not other_steps():
+            workers.reset()
         raise
 
 

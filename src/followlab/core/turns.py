@@ -10,7 +10,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from graphlib import TopologicalSorter
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 Step = TypeVar("Step")
@@ -61,7 +61,11 @@ def run_in_turns(needs: Mapping[Step, Set[Step]], run: Callable[[Step], None], a
                 threading.Thread(
                     target=copy_context().run, args=(take_turn, ready.pop(0)), daemon=True
                 ).start()
-            step, error = finished.get()
+            try:
+                # A wait without end would miss a Ctrl-C that the system hands to another thread.
+                step, error = finished.get(timeout=0.2)
+            except Empty:
+                continue
             if error is not None:
                 raise error
             turns.running -= 1

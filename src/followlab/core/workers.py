@@ -1,10 +1,11 @@
 """Worker processes on this machine's cores."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextvars import ContextVar
 from typing import Any
 
@@ -19,6 +20,8 @@ class Workers:
     def __init__(self, count: int | None = None) -> None:
         self._count = count or int(os.environ.get("FOLLOWLAB_WORKERS") or 0)
         self._pool: Any = None
+        self._lock = threading.RLock()
+        self._closed = False
 
     @property
     def count(self) -> int:
@@ -32,24 +35,40 @@ class Workers:
         return self.count > 1 and (tasks > 1 or self._pool is not None)
 
     def submit(self, function: Callable[[Any], Any], item: Any) -> Any:
-        if self._pool is None:
+        if self._pool is None and not self._closed:
             self._start()
-        return self._pool.submit(_work_locally, function, item, progress.step.get())
+        with self._lock:
+            if self._closed:  # by a Ctrl-C in another thread
+                self.reset()
+                raise CancelledError
+            return self._hand_over(function, item)
 
     def result(self, future: Any) -> Any:
         try:
             return future.result()
         except BrokenExecutor as error:
-            self.close()
+            self.reset()
             raise InputError(
                 "A worker process was killed, most often for lack of memory. Fewer workers need less: "
                 "try --params=workers=1."
             ) from error
 
-    def close(self) -> None:
-        pool, self._pool = self._pool, None
+    def reset(self) -> None:
+        """End all tasks; the next one starts the workers anew."""
+        with self._lock:
+            pool, self._pool = self._pool, None
         if pool is not None:
-            pool.shutdown(wait=True, kill_workers=True)
+            self._stop(pool)
+
+    def close(self) -> None:
+        self._closed = True
+        self.reset()
+
+    def _hand_over(self, function: Callable[[Any], Any], item: Any) -> Any:
+        return self._pool.submit(_work_locally, function, item, progress.step.get())
+
+    def _stop(self, pool: Any) -> None:
+        pool.shutdown(wait=True, kill_workers=True)
 
     def _start(self) -> None:
         from joblib.externals import loky
@@ -85,6 +104,7 @@ def _work_locally(function: Callable[[Any], Any], item: Any, step: str) -> Any:
 
 def _join_pool(updates: Any, parent: int) -> None:
     global _send
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which then stops its workers
     _send = None if updates is None else updates.put
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 

@@ -26,7 +26,11 @@ def write_parquet(table: pd.DataFrame, path: Path) -> None:
 
     arrow = pa.Table.from_pandas(without_index(table), preserve_index=False)
     metadata = arrow.schema.metadata | {VERSION_KEY: str(FORMAT_VERSION)}
-    pq.write_table(arrow.replace_schema_metadata(metadata), path)
+    # Measurements seldom repeat, so a dictionary of floats would only triple the time.
+    repeating = [field.name for field in arrow.schema if not pa.types.is_floating(field.type)]
+    pq.write_table(
+        arrow.replace_schema_metadata(metadata), path, use_dictionary=repeating, write_statistics=False
+    )
 
 
 def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
