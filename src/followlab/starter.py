@@ -12,6 +12,7 @@ COPIED = [
     "conf/base",
     *(f"conf/{name}" for name in READERS),
     "data/01_raw/demo",
+    "notebooks",
 ]
 WRITTEN = {
     "pyproject.toml": (
