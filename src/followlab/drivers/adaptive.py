@@ -20,16 +20,20 @@ TRAITS = {
     "gap_rate": (0.01, 0.06, 0.5),  # 1/s; speed sought per metre of surplus gap
     "speed_gain": (0.1, 0.6, 2.5),  # 1/s
     "lag": (0.3, 0.6, 1.5),  # s
+    "settled_headway": (0.3, 1.2, 8.0),  # s; what the headway of the moment gives way to
+    "settling": (4.0, 25.0, 200.0),  # s
 }
 LATENT = 3  # further traits, read by the learned correction alone
 OUTPUTS = len(TRAITS) + 1 + LATENT  # one is the acceleration at the start
 GLANCES = 5  # moments of the warm-up that the encoder compares with the present
-GAP_TRUST = 0.7  # how far, before any learning, the present gap is taken for the preferred one
+# How far, before any learning, the present gap is taken for the preferred one
+GAP_TRUST = {"headway": 0.9, "settled_headway": 0.4}
 TREND_S = 1.0  # memory of the leader's speed
 CATCH_UP = 4.0  # m/s; the surplus gap's pull saturates here
 REACH_M, REACH_S = 60.0, 2.0  # a leader beyond this distance plus time stops holding the driver back
 FREE_SPEED = 36.0  # m/s, or the starting speed if higher
 COMFORTABLE_ACCELERATION = 2.5
+RESTING_GAP = 2.0  # m; it brakes so as to have stopped closing by here
 MARGIN_M, MARGIN_S = 0.5, 0.3
 
 
@@ -65,6 +69,7 @@ class AdaptiveDriver(Driver):
 
     spread: Tensor
     ranges: Tensor
+    trust: Tensor
 
     def __init__(self, width: int, members: int, warmup: int, correction: float) -> None:
         super().__init__(width=width, members=members, warmup=warmup, correction=correction)
@@ -78,6 +83,7 @@ class AdaptiveDriver(Driver):
         self.correction = MLP(FEATURES + 2 + LATENT, width // 2 + 1)
         self.register_buffer("spread", torch.zeros(OUTPUTS))  # of the code, between drivers who look alike
         self.register_buffer("ranges", torch.tensor(list(TRAITS.values())).log().T.contiguous())
+        self.register_buffer("trust", torch.tensor([GAP_TRUST.get(name, 0.0) for name in TRAITS]))
 
     def summarise(self, history: History) -> Tensor:
         """The present state, and both vehicles' mean accelerations since each glance."""
@@ -103,28 +109,30 @@ class AdaptiveDriver(Driver):
         """(vehicle, trait) in the order and units of TRAITS."""
         low, typical, high = self.ranges
         seen = (history.gap[-1].clamp(min=1) / (history.speed[-1] + typical[1].exp())).log() - typical[0]
-        shift = torch.cat([code[:, :1] + GAP_TRUST * seen.unsqueeze(-1), code[:, 1 : len(TRAITS)]], -1)
+        shift = code[:, : len(TRAITS)] + self.trust * seen.unsqueeze(-1)
         share = (typical - low) / (high - low)
         squashed = torch.sigmoid((share / (1 - share)).log() + shift / ((high - low) * share * (1 - share)))
         return (low + (high - low) * squashed).exp()
 
     def start(self, history: History, code: Tensor) -> Tensor:
         """The memory of a driver with this code."""
-        headway, offset, gap_rate, gain, lag = self.traits(history, code).unbind(-1)
+        headway, offset, gap_rate, gain, lag, settled, settling = self.traits(history, code).unbind(-1)
         speed, leader_speed = history.speed, history.leader_speed
         back = min(2, len(speed) - 1)
         acceleration, leader_acceleration = (
             (each[-1] - each[-1 - back]) / (2 * DT) for each in (speed, leader_speed)
         )
-        constants = (
-            headway,
-            offset,
-            gap_rate,
-            gain,
+        drift, share, free_speed = (
+            history.dt / settling,
             smoothing(lag, history.dt),
             speed[-1].clamp(min=FREE_SPEED),
         )
-        moving = (acceleration + code[:, len(TRAITS)], leader_speed[-1] - leader_acceleration * TREND_S)
+        constants = (settled, drift, offset, gap_rate, gain, share, free_speed)
+        moving = (
+            acceleration + code[:, len(TRAITS)],
+            leader_speed[-1] - leader_acceleration * TREND_S,
+            headway,
+        )
         columns = [
             *moving,
             *constants,
@@ -144,8 +152,8 @@ class AdaptiveDriver(Driver):
     def forward(
         self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor]:
-        previous, remembered, *constants = memory.unbind(-1)
-        headway, offset, gap_rate, gain, share, free_speed, dt, *latent = constants
+        previous, remembered, headway, *constants = memory.unbind(-1)
+        settled, drift, offset, gap_rate, gain, share, free_speed, dt, *latent = constants
         pull = CATCH_UP * torch.tanh(gap_rate * (gap - headway * (speed + offset)) / CATCH_UP)
         out_of_reach = (gap - REACH_M - REACH_S * speed).relu() / (4 * REACH_S)
         sought = torch.minimum(leader_speed + pull + out_of_reach, free_speed)
@@ -153,8 +161,10 @@ class AdaptiveDriver(Driver):
         trend = (leader_speed - remembered) / (TREND_S + dt / 2)
         observation = self.scaler.forward(features(gap, speed, leader_speed)).clamp(-4, 4)
         inputs = torch.cat([observation, torch.stack([trend, pull, *latent], -1)], -1)
-        wanted = gain * (sought - speed) + self.bound * self.correction.forward(inputs).tanh()
+        arriving = (speed - leader_speed).relu().square() / (2 * (gap - RESTING_GAP).clamp(min=MARGIN_M))
+        wanted = gain * (sought - speed) - arriving + self.bound * self.correction.forward(inputs).tanh()
 
         lagged = torch.lerp(previous, wanted.clamp(MIN_ACCELERATION, COMFORTABLE_ACCELERATION), share)
         acceleration = torch.minimum(lagged, (safe_speed(gap, leader_speed) - speed) / dt)
-        return acceleration, torch.stack([lagged, remembered + trend * dt, *constants], -1)
+        moving = (lagged, remembered + trend * dt, torch.lerp(headway, settled, drift))
+        return acceleration, torch.stack([*moving, *constants], -1)

@@ -148,9 +148,10 @@ class AdaptiveSettings(NeuralSettings):
     extra_events: bool = True
     pool_styles: bool = True
     members: PositiveInt = 4
-    windows: PositiveInt = 96  # for each member
+    windows: PositiveInt = 64  # for each member
+    window_s: Seconds = 30.0
     checks: PositiveInt = 5
-    rounds: PositiveInt = 120
+    rounds: PositiveInt = 100
     learning_rate: PositiveFloat = 1e-2
     weight_decay: NonNegativeFloat = 0.1
     hold_s: Seconds = 0.5
