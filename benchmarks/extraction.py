@@ -156,7 +156,8 @@ def main(small):
             longer, peak_gb = pool.submit(time_and_memory, warm_up, ten).result()
         print(f"{10 * rows:,} rows in one file: {longer:.1f} s")
         print(
-            f"  {longer / ours:.1f} times as long (target: at most 12), peak {peak_gb:.2f} GB (target: under 4)"
+            f"  {longer / ours:.1f} times as long (target: at most 12)\n"
+            f"  peak memory {peak_gb:.2f} GB (target: under 4)"
         )
 
 

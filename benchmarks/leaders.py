@@ -25,6 +25,7 @@ def agreement(steps):
     return {
         "steps": len(steps),
         "same leader, %": 100 * steps["agrees"].mean(),
+        "less straddlers, %": 100 * steps.loc[~steps["straddler"], "agrees"].mean(),
         "gaps within 0.1 m, %": 100 * (error < 0.1).mean(),
         "outside lane changes, %": 100 * (error[~following["in_lane_change"]] < 0.1).mean(),
         "median gap error, m": error.median(),
@@ -42,6 +43,7 @@ def main(small):
                 runs.append({"road": road, "from": method, **agreement(compare(recording, use_lanes))})
     table = pd.DataFrame(runs).groupby(["road", "from"], sort=False)
     print(table.mean().assign(**{"worst seed, %": table["same leader, %"].min()}).round(3).to_string())
+    print("A straddler is a lane-changing vehicle that SUMO names as a leader in the lane beside its own.")
     print("Means over seeds. Targets: the same leader in at least 99% of steps; gaps within 0.1 m.")
 
 

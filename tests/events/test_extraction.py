@@ -96,7 +96,9 @@ def test_no_window_of_a_straight_stretch_turns_too_far(bends):
 
 def test_nine_second_clips_cannot_meet_a_fifteen_second_rule():
     cars = car("a", seconds=9), car("b", 30, seconds=9)
-    with pytest.raises(Unsupported, match='"at least 15 s".*longest track lasts 9.1 s.*min_duration_s'):
+    with pytest.raises(
+        Unsupported, match='"at least 15 s".*longest track lasts 9.1 s .scene s.*min_duration_s'
+    ):
         extract(*cars)
     assert spans(extract(*cars, min_duration_s=8)[0]) == [("a", "b", 91)]
 

@@ -76,6 +76,8 @@ def test_the_stages_add_up_over_files_and_recordings(tmp_path):
     events = gather_events(parts, funnel)
     assert events["event"].unique().tolist() == ["1/a-b@0", "3/a-b@0", "4/a-b@0"]
     assert funnel.iloc[-1][["steps_removed", "steps_left", "long_enough"]].tolist() == [51, 603, 3]
+    with pytest.raises(InputError, match=r"longest track lasts 20.1 s \(scene . of [ab]"):
+        gather_events(*extract(tracks, ExtractionSettings(min_duration_s=30), SOURCE))
 
     quality = assess_quality(track_quality, events)
     value = quality.set_index("measure")["value"]

@@ -81,15 +81,18 @@ def read_recording(fcd):
 
 
 def compare(recording, use_lanes):
-    """One row per step: the `leader` and `gap` that we find, SUMO's `true_gap`, and whether the leaders agree."""
+    """One row per step: our `leader` and `gap`, SUMO's `true_gap`, and whether the leaders agree."""
     settings = TrackSettings(smoothing_s=0, lane_width_m=3.2, use_leaders=False, use_lanes=use_lanes)
     ours = prepare_tracks(recording, settings)[0]
     truth = prepare_tracks(recording, TrackSettings(smoothing_s=0))[0]
     true_leader = truth["leader"].where(truth["gap"] <= settings.leader_range_m)
     changing = truth["changing_lane"].to_numpy()
+    # While a vehicle straddles two lanes, SUMO sometimes names it as a leader in both.
+    ahead, lane = leader_rows(truth), truth["lane"].str[-1].to_numpy()
     return ours.assign(
+        straddler=true_leader.notna() & (lane != lane[ahead]),
         true_leader=true_leader,
         true_gap=truth["gap"],
         agrees=ours["leader"].cat.codes == true_leader.cat.codes,
-        in_lane_change=changing | changing[leader_rows(truth)],
+        in_lane_change=changing | changing[ahead],
     )

@@ -47,6 +47,10 @@ def test_these_are_not_leaders(other):
     assert leaders(prepare(car("a", z=0.0), car("b", 60, z=0.0), other), "a") == ["b"]
 
 
+def test_a_leader_needs_no_height():
+    assert leaders(prepare(car("a", z=90.0), car("b", 60)), "a") == ["b"]
+
+
 def test_a_hill_is_not_another_level():
     climb = {"z": lambda rows: 0.08 * rows["x"]}
     assert leaders(prepare(car("a", **climb), car("b", 80, **climb)), "a") == ["b"]

@@ -45,7 +45,7 @@ def extract_partition(
     leader, types = leader_rows(tracks), _vehicle_types(tracks)
     funnel = []
     for rule, setting, stretches in _apply_rules(tracks, leader, types, rules, settings.roads, least):
-        row = funnel_row(rule, setting, stretches.steps, least)
+        row = funnel_row(rule, setting, stretches, least, tracks["scene"])
         if setting == "roads":
             row["roads_present"] = ", ".join(tracks["road"].dropna().unique()) if "road" in tracks else ""
         funnel.append(row)

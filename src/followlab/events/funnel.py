@@ -5,16 +5,21 @@ import pandas as pd
 
 from followlab.core.errors import Unsupported
 from followlab.core.units import RATE
+from followlab.events.stretches import Stretches
 
 
-def funnel_row(rule: str, setting: str, steps: np.ndarray, least: int) -> dict[str, str | float]:
-    """What one rule left of one partition, from the lengths of the stretches."""
+def funnel_row(
+    rule: str, setting: str, left: Stretches, least: int, scene: pd.Series
+) -> dict[str, str | float]:
+    """What one rule left of one partition, whose rows are in these scenes."""
+    steps = left.steps
     return {
         "rule": rule,
         "setting": setting and f"extraction.{setting}",
         "steps_left": int(steps.sum()),
         "long_enough": int((steps >= least).sum()),
         "longest_s": steps.max(initial=0) / RATE,
+        "longest_in": f"scene {scene.iloc[left.begin[steps.argmax()]]}" if len(steps) else "",
     }
 
 
@@ -23,6 +28,9 @@ def finish_funnel(rows: pd.DataFrame) -> pd.DataFrame:
     totals = {"setting": "first", "steps_left": "sum", "long_enough": "sum", "longest_s": "max"}
     present = {"roads_present": _all_roads} if "roads_present" in rows else {}
     funnel = rows.groupby("rule", sort=False).agg(totals | present).reset_index()
+    funnel["longest_in"] = (
+        rows.sort_values("longest_s").groupby("rule")["longest_in"].last()[funnel["rule"]].array
+    )
     funnel.insert(2, "steps_removed", -funnel["steps_left"].diff().fillna(0).astype(int))
     return funnel
 
@@ -43,7 +51,8 @@ def refuse_empty(funnel: pd.DataFrame) -> None:
     if position == 0:
         raise Unsupported(
             f'No event is left: the rule "{duration}" cannot be met, as the longest track lasts '
-            f"{culprit['longest_s']:g} s. Use longer recordings, or lower extraction.min_duration_s."
+            f"{culprit['longest_s']:g} s ({culprit['longest_in']}). Use longer recordings, or lower "
+            "extraction.min_duration_s."
         )
     found = (
         f'No event is left: the rule "{culprit["rule"]}" removed the last '

@@ -155,7 +155,7 @@ def _can_lead(paths: Paths, lanes: Lanes, row: int, other: int, link: Link, widt
         abs(link.across) < _WIDEST * width
         and points[a, COS] * points[b, COS] + points[a, SIN] * points[b, SIN] > _SAME_DIRECTION
         and _in_lane(lanes, row, other, link, width)
-        and abs(points[a, Z] - points[b, Z]) <= _SAME_LEVEL_M + _STEEPEST_GRADE * link.unseen
+        and not abs(points[a, Z] - points[b, Z]) > _SAME_LEVEL_M + _STEEPEST_GRADE * link.unseen  # may be NaN
         and not _is_parked(paths, lanes, row, other, link, width)
     )
 

@@ -20,11 +20,16 @@ def extract(
     tracks: Partitions, settings: ExtractionSettings, source: SourceSettings
 ) -> tuple[Partitions, pd.DataFrame]:
     """Apply the rules to each partition. The funnel is kept even if no event is left."""
+    import pandas as pd
+
     from followlab.events.funnel import finish_funnel
     from followlab.storage.partitions import map_partitions
 
     parts = map_partitions(partial(_extract_one, settings=settings), tracks, "Extracting events")
-    funnel = finish_funnel(parts["funnel"].concat())
+    shares = {name: part.load() for name, part in parts["funnel"].items()}
+    for name, share in shares.items():
+        share["longest_in"] = (share["longest_in"] + f" of {name}").where(share["steps_left"] > 0, "")
+    funnel = finish_funnel(pd.concat(shares.values(), ignore_index=True))
     funnel.insert(0, "data", source.label)
     return parts["events"], funnel
 
