@@ -13,12 +13,12 @@ from followlab.learning.settings import IDMSettings, IQLearnSettings
 from tests.known_drivers import simulated_events
 
 
-def source_events(av_headway=1.0, human_headway=1.6, count=40):
+def source_events(av_headway=1.0, human_headway=1.6, count=40, first_seed=0):
     parts = [
         simulated_events(IDM(1.5, 2, 30, 2, headway), count, seed=seed, headway=headway + 0.2).assign(
             leader_type=kind
         )
-        for seed, (kind, headway) in enumerate((("av", av_headway), ("human", human_headway)))
+        for seed, (kind, headway) in enumerate((("av", av_headway), ("human", human_headway)), first_seed)
     ]
     events = pd.concat(parts, ignore_index=True).drop(columns=["driver", "split", "style"])
     return events.assign(scene="s", follower=events["event"], follower_type="human", leader_length=5.0)
@@ -106,8 +106,10 @@ def test_rewards_that_differ_only_in_level_and_scale_do_not_differ():
 
 @pytest.mark.slow
 def test_the_reward_behind_an_av_favours_the_shorter_gaps_planted_there():
-    events = comparable_events(source_events(1.0, 1.6, count=100))
-    maps = compare_rewards(events, LeaderSettings(), IQLearnSettings())
+    headways = [(0.8, 1.2), (1.0, 1.5), (1.0, 1.7), (1.2, 1.7), (1.5, 1.9)]
+    varied = pd.concat(source_events(*pair, count=25, first_seed=2 * n) for n, pair in enumerate(headways))
+    events = comparable_events(varied.reset_index(drop=True))
+    maps = compare_rewards(events, LeaderSettings(refits=2), IQLearnSettings())
     plane = maps[maps["held_feature"] == "closing_speed"]
     assert 0 < plane["difference"].notna().mean() < 1
     assert plane["difference"].corr(plane["y"] / plane["x"]) < -0.3

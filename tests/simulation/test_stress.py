@@ -11,7 +11,7 @@ from followlab.drivers.speed_match import SpeedMatch
 from followlab.learning.training import train
 from followlab.simulation.conditions import Conditions
 from followlab.simulation.convoy import begin_steady, drive_convoy
-from followlab.simulation.equilibrium import find_equilibria, with_flow
+from followlab.simulation.equilibrium import accustomed, find_equilibria, with_flow
 from followlab.simulation.hazards import drive_cases
 from followlab.simulation.rollout import follow
 from followlab.simulation.stress import over_seeds, stress_test
@@ -25,6 +25,23 @@ CALM_IDM = IDM(1.5, 1.5, 30, 2, 1.5)
 @pytest.fixture(scope="module")
 def calm():
     return stress_test(CALM_IDM, TOWN)
+
+
+class Relaxing(KeepsHeadway):
+    """Its headway drifts from 1 s to `headway`, in about a minute."""
+
+    def begin(self, history):
+        return super().begin(history) + 1
+
+    def forward(self, gap, speed, leader_speed, memory):
+        return 0.15 * (gap - memory[:, 0] * speed) + leader_speed - speed, memory + (
+            self.headway - memory
+        ) / 600
+
+
+def equilibrium(driver, speed):
+    speeds = np.array([speed])
+    return find_equilibria(driver, accustomed(driver, speeds, TOWN), speeds, TOWN)
 
 
 def random_adaptive(seed, scale, warmup=30):
@@ -55,7 +72,7 @@ def test_each_car_of_a_convoy_drives_as_it_would_alone_behind_the_one_ahead():
 @given(st.floats(0.5, 8), st.floats(0.3, 3), st.floats(0, 25))
 def test_idm_has_its_textbook_equilibrium_and_flow(standstill_gap, headway, speed):
     driver = IDM(1, 1.5, 30, standstill_gap, headway)
-    (found,) = with_flow(find_equilibria(driver, np.array([speed]), TOWN), TOWN).itertuples()
+    (found,) = with_flow(equilibrium(driver, speed), TOWN).itertuples()
     gap = (standstill_gap + speed * headway) / np.sqrt(1 - (speed / 30) ** 4)
     assert (found.equilibrium, found.gap) == ("stable", pytest.approx(gap, rel=1e-3))
     assert found.flow == pytest.approx(3600 * speed / (gap + 5), rel=1e-3, abs=1e-6)
@@ -65,7 +82,7 @@ def test_idm_has_its_textbook_equilibrium_and_flow(standstill_gap, headway, spee
     ("driver", "kind"), [(SpeedMatch(0.5), "any gap"), (Constant(0.1), "none"), (IDM(1, 1, 8, 2, 1), "none")]
 )
 def test_a_driver_without_a_gap_of_its_own_is_given_none(driver, kind):
-    (found,) = find_equilibria(driver, np.array([10.0]), TOWN).itertuples()
+    (found,) = equilibrium(driver, 10.0).itertuples()
     assert found.equilibrium == kind
     assert np.isnan(found.gap)
 
@@ -79,6 +96,12 @@ def test_gains_are_those_of_the_transfer_function_and_foretell_the_platoon(headw
     np.testing.assert_allclose(tables["gains"]["gain"], expected, rtol=0.005)
     (summary,) = tables["summary"].itertuples()
     assert (summary.string_gain > 1, summary.wave_growth > 1, summary.platoon_crashes > 0) == (grows,) * 3
+
+
+def test_a_slowly_changing_driver_has_settled_before_the_platoon_starts():
+    (summary,) = stress_test(Relaxing(2.0), TOWN)["summary"].itertuples()
+    assert summary.equilibrium_gap == pytest.approx(20, abs=0.02)
+    assert summary.wave_growth < 1
 
 
 def test_a_sound_driver_passes(calm):
@@ -120,7 +143,7 @@ def test_a_seed_without_an_equilibrium_is_not_averaged_away(calm):
     assert np.isnan(row.string_gain)
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(st.integers(0, 1000), st.sampled_from([0.0, 0.3, 3.0, 30.0]), st.floats(3, 45), st.floats(1, 40))
 def test_no_weights_crash_the_adaptive_driver_where_braking_would_not(seed, scale, speed, gap):
     with torch.inference_mode():

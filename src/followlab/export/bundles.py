@@ -15,6 +15,7 @@ from followlab.export.sumo_types import additional_file, population, vehicle_typ
 from followlab.simulation.rollout import drive
 
 IDENTITY = ("model", "group", "seed")
+POPULATIONS = {"events": "IDM fitted to each event", "sampled": "IDM fitted to sampled drivers"}
 TOLERANCE_M = 0.01
 GENTLE_BRAKING = 1.0  # m/s²; below it, SUMO's use of `decel` outside car-following shows
 
@@ -67,15 +68,18 @@ def add_calibrated(bundle: Bundle, facts: Mapping[str, Any]) -> None:
     name, parameters = name_of(facts), facts["arguments"]
     text = additional_file(vehicle_type(name, parameters), notice=notice(facts))
     gentle = parameters["deceleration"] < GENTLE_BRAKING
-    note = f"decel is {parameters['deceleration']:.2g} m/s², which SUMO also uses at signals and junctions"
+    note = f"decel is only {parameters['deceleration']:.2g} m/s², and SUMO also plans stops with it"
     file = f"{name}.add.xml"
     bundle.add(facts, {file: text}, file=file, holds="calibrated IDM", types=1, note=note if gentle else "")
 
 
 def add_population(
-    bundle: Bundle, facts: Mapping[str, Any], kind: str, holds: str, fits: pd.DataFrame
+    bundle: Bundle, facts: Mapping[str, Any], kind: str, fits: pd.DataFrame, fast_speed: float
 ) -> None:
+    """`kind` is a key of POPULATIONS, and `fast_speed` one that the recorded traffic reaches."""
     name = f"{name_of(facts)}-{kind}"
     file, text = f"{name}.add.xml", additional_file(population(name, fits), notice=notice(facts))
-    error = fits["rmspe_gap"].median()
-    bundle.add(facts, {file: text}, file=file, holds=holds, types=len(fits), median_rmspe_gap=error, note="")
+    slow = (fits["desired_speed"] < fast_speed).mean()
+    note = f"{slow:.0%} of the `{kind}` types desire under {fast_speed:g} m/s, and will hold up a fast road"
+    row = {"holds": POPULATIONS[kind], "types": len(fits), "median_rmspe_gap": fits["rmspe_gap"].median()}
+    bundle.add(facts, {file: text}, file=file, **row, note=note if slow else "")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from torch import Tensor
 
 from followlab.core.units import RATE
 from followlab.simulation.conditions import Conditions
@@ -11,24 +12,34 @@ from followlab.simulation.rollout import Follower
 STABLE, ANY_GAP, NONE = "stable", "any gap", "none"
 SEARCHED_GAPS = np.geomspace(0.2, 300, 32)
 REFINED = 12  # gaps tried within the bracket
-LONGEST_HOLD_S = 30
-STILL = 1e-5  # m/s²
+ACCUSTOMING_S, HOLD_S = 900, 30  # at most; a driver whose memory is still is let off sooner
+STILL = 1e-5  # an acceleration, or a second's change of memory
 
 
-def steady_acceleration(
-    driver: Follower, gaps: np.ndarray, speeds: np.ndarray, conditions: Conditions
-) -> np.ndarray:
-    """What a driver settles on doing while held at (speed, candidate) `gaps` behind a leader as fast.
-
-    It first watches the usual gap, so that a driver who adapts is the same person at every candidate.
-    """
-    memory = begin_steady(driver, conditions.usual_gap(speeds), speeds).repeat_interleave(gaps.shape[1], 0)
-    gap, speed = as_tensor(gaps.ravel()), as_tensor(speeds.repeat(gaps.shape[1]))
-    for _ in range(LONGEST_HOLD_S * RATE):
-        action, changed = driver.forward(gap, speed, speed, memory)
-        if (changed - memory).abs().le(STILL).all():
+def hold(
+    driver: Follower, memory: Tensor, gap: np.ndarray, speed: np.ndarray, longest_s: int = HOLD_S
+) -> tuple[Tensor, Tensor]:
+    """The action and memory on which drivers settle while held at `gap` behind a leader as fast."""
+    gaps, speeds = as_tensor(gap), as_tensor(speed)
+    for _ in range(longest_s):
+        before = memory
+        for _ in range(RATE):
+            action, memory = driver.forward(gaps, speeds, speeds, memory)
+        if not (memory - before).abs().gt(STILL).any():
             break
-        memory = changed
+    return action, memory
+
+
+def accustomed(driver: Follower, speeds: np.ndarray, conditions: Conditions) -> Tensor:
+    """The memory of a driver who has long kept the usual gap at each speed, and whose traits have settled."""
+    usual = conditions.usual_gap(speeds)
+    return hold(driver, begin_steady(driver, usual, speeds), usual, speeds, ACCUSTOMING_S)[1]
+
+
+def _steady_action(driver: Follower, memory: Tensor, gaps: np.ndarray, speeds: np.ndarray) -> np.ndarray:
+    """At (speed, candidate) `gaps`. A driver who adapts is the same person at every candidate."""
+    count = gaps.shape[1]
+    action, _ = hold(driver, memory.repeat_interleave(count, 0), gaps.ravel(), speeds.repeat(count))
     return action.numpy().reshape(gaps.shape)
 
 
@@ -41,13 +52,15 @@ def _bracket(gaps: np.ndarray, action: np.ndarray, usual: np.ndarray) -> tuple[n
     return np.take_along_axis(gaps, sides, 1), np.where(found, np.take_along_axis(action, sides, 1), np.nan)
 
 
-def find_equilibria(driver: Follower, speeds: np.ndarray, conditions: Conditions) -> pd.DataFrame:
+def find_equilibria(
+    driver: Follower, memory: Tensor, speeds: np.ndarray, conditions: Conditions
+) -> pd.DataFrame:
     """At each speed: a `stable` gap, to which the driver steers from both sides, `any gap`, or `none`."""
     usual = conditions.usual_gap(speeds)
     gaps = np.tile(SEARCHED_GAPS, (len(speeds), 1))
-    coarse = steady_acceleration(driver, gaps, speeds, conditions)
+    coarse = _steady_action(driver, memory, gaps, speeds)
     gaps = np.linspace(*_bracket(gaps, coarse, usual)[0].T, REFINED, axis=1)
-    ends, actions = _bracket(gaps, steady_acceleration(driver, gaps, speeds, conditions), usual)
+    ends, actions = _bracket(gaps, _steady_action(driver, memory, gaps, speeds), usual)
     (near, far), (braking, speeding) = ends.T, actions.T
     indifferent = (np.abs(coarse) <= STILL).all(1)
     gap = np.where(indifferent, np.nan, near + (far - near) * braking / (braking - speeding))

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from torch import Tensor
 
 from followlab.core.units import DT, RATE
 from followlab.simulation.batch import steps_in
 from followlab.simulation.conditions import Conditions
-from followlab.simulation.convoy import begin_steady, drive_convoy, has_crashed
+from followlab.simulation.convoy import drive_convoy, has_crashed
+from followlab.simulation.equilibrium import hold
 from followlab.simulation.rollout import Follower
 from followlab.simulation.stress_settings import StressSettings
 
@@ -36,16 +38,21 @@ def slowdown(time: np.ndarray, speed: float, drop: float) -> np.ndarray:
 
 
 def drive_platoon(
-    driver: Follower, speed: float, gap: float, conditions: Conditions, settings: StressSettings
+    driver: Follower,
+    memory: Tensor,
+    speed: float,
+    gap: float,
+    conditions: Conditions,
+    settings: StressSettings,
 ) -> Platoon:
-    """Every car starts at `speed` and `gap`. The swinging pairs share the batch, where they cost nothing."""
+    """Every car starts with this one `memory`, `speed` and `gap`. The swinging pairs share their batch."""
     cars, pairs, drop = settings.cars, len(PERIODS_S), speed * settings.slowdown
     time = np.arange(steps_in(settings.duration_s) + 1) * DT
     swings = speed + SWING * np.sin(2 * np.pi * time[:, None] / PERIODS_S)
     first_car = slowdown(time, speed, drop)
     ahead = np.r_[: pairs + 1, 2 * pairs + 1 : 2 * pairs + cars]
     start = np.full(pairs + cars, speed)
-    memory = begin_steady(driver, conditions.usual_gap(start), start)
+    memory = hold(driver, memory, np.array([gap]), np.array([speed]))[1].repeat_interleave(len(start), 0)
     gaps, speeds = drive_convoy(
         driver, memory, np.full_like(start, gap), start, np.column_stack([swings, first_car]), ahead
     )

@@ -5,7 +5,7 @@ import pandas as pd
 import torch
 
 from followlab.simulation.conditions import Conditions
-from followlab.simulation.equilibrium import NONE, STABLE, find_equilibria, with_flow
+from followlab.simulation.equilibrium import NONE, STABLE, accustomed, find_equilibria, with_flow
 from followlab.simulation.hazards import drive_cases
 from followlab.simulation.platoon import drive_platoon
 from followlab.simulation.rollout import Follower
@@ -23,11 +23,12 @@ def stress_test(
     speed = settings.speed or conditions.speeds[1]
     tested = sorted({*conditions.speeds, speed, settings.fast_speed})
     speeds = np.union1d(CURVE_SPEEDS, tested)
-    curve = with_flow(find_equilibria(driver, speeds, conditions), conditions).set_index("speed")
+    memory = accustomed(driver, speeds, conditions)
+    curve = with_flow(find_equilibria(driver, memory, speeds, conditions), conditions).set_index("speed")
     # A driver with no gap of its own starts from the recorded one.
     own_gaps = curve["gap"].fillna(pd.Series(conditions.usual_gap(speeds), speeds))
     cases = drive_cases(driver, own_gaps[tested].to_dict(), conditions)
-    platoon = drive_platoon(driver, speed, own_gaps[speed], conditions, settings)
+    platoon = drive_platoon(driver, memory[speeds == speed], speed, own_gaps[speed], conditions, settings)
 
     # Without an equilibrium speeds drift by themselves, and their change is no answer to the leader's.
     steady = 1.0 if curve.loc[speed, "equilibrium"] != NONE else np.nan

@@ -48,19 +48,22 @@ def export_sumo(
     from followlab.events.groups import of_group
     from followlab.export.bundles import Bundle, add_calibrated, add_population
     from followlab.learning.sampled_idm import sampled_idm
+    from followlab.simulation.conditions import Conditions
 
-    bundle = Bundle()
-    for saved in saved_drivers([idm, adaptive]).values():
+    drivers = saved_drivers([idm, adaptive]).values()
+    events = events[events["split"] != "extra"]
+    bundle, fast_speed = Bundle(), Conditions.of(events).speeds[-1]
+    for saved in drivers:
         facts, driver = describe(saved), load_driver(saved)
         if not isinstance(driver, AdaptiveDriver):
             add_calibrated(bundle, facts)
             fits = event_fits[(event_fits["group"] == facts["group"]) & (event_fits["seed"] == facts["seed"])]
             if len(fits):
-                add_population(bundle, facts, "events", "IDM fitted to each event", fits)
-        elif len(own := of_group(events[events["split"] != "extra"], facts["group"])):
+                add_population(bundle, facts, "events", fits, fast_speed)
+        elif len(own := of_group(events, facts["group"])):
             with one_thread():
                 fits = sampled_idm(driver, own, facts["warmup_s"], bounds, facts["seed"])
-            add_population(bundle, facts, "sampled", "IDM fitted to sampled drivers", fits)
+            add_population(bundle, facts, "sampled", fits, fast_speed)
     if not bundle.rows:
         raise Unsupported("There is no IDM, and no event of the adaptive drivers' groups to sample from.")
     return bundle.files, pd.DataFrame(bundle.rows)
@@ -72,7 +75,7 @@ def list_exports(source: SourceSettings, *listings: Any) -> pd.DataFrame:
     if not (tables := [table for table in listings if isinstance(table, pd.DataFrame)]):
         raise Unsupported(listings[0].reason)
     table = pd.concat(tables, ignore_index=True)
-    for row in table[table["note"].fillna("") != ""].itertuples():
-        logger.warning("%s, group %s, seed %s: %s.", row.model, row.group, row.seed, row.note)
+    for row in table[table["note"] != ""].itertuples():
+        logger.warning("Export of %s, group %s, seed %s: %s.", row.model, row.group, row.seed, row.note)
     columns = ["model", "group", "seed", "file", "holds", "difference_m", "types", "median_rmspe_gap"]
     return table.reindex(columns=[*columns, "trained_on", "note"]).assign(data=source.label)

@@ -65,6 +65,10 @@ def stress_drivers(
     from followlab.storage.partitions import map_partitions
 
     drivers = saved_drivers(folders)  # first: without events there are none, and this gives the reason
+    if not settings.styles:
+        drivers = {
+            name: saved for name, saved in drivers.items() if describe(saved)["group"] == ALL
+        } or drivers
     conditions = Conditions.of(events[events["split"] != "extra"])
     # The class is named so that an edit to a driver's code makes its results stale.
     items = {name: (saved, describe(saved)["class"], conditions, custom) for name, saved in drivers.items()}
