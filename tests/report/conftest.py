@@ -82,7 +82,7 @@ def visit(browser):
 
         def note(message):
             if message.type == "error" and message.location["url"] not in page.refused:
-                page.errors.append(message.text)
+                page.errors.append(f"{message.text} at {message.location['url']}")
 
         context.route("**/*", guard)
         page.on("console", note)

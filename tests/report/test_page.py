@@ -12,7 +12,7 @@ OFFSETS = {"idm": [1.0, 2.0, -21.0], "lstm": [30.0, 1.0, 2.0]}
 
 
 def test_an_unsupported_part_is_one_line_with_its_reason():
-    page, files = written(
+    files, page = written(
         results_of(OFFSETS) | {"pareto_summary": Unavailable("Pairs have no `neighbours`.")}
     )
     section = re.search(r'<section id="pareto">(.*?)</section>', page, re.S)[1]
@@ -41,7 +41,7 @@ def test_names_from_a_users_files_stay_text(visit, tmp_path):
     drawn = draw(source, results["leaderboard"], results["leads"], chart=chart)
     results["leaderboard_figure"], results["leaderboard_print"] = drawn
     results["pareto_summary"] = Unavailable(f"{MARKUP} `{MARKUP}`")
-    (file := tmp_path / "report.html").write_text(written(results, source, MARKUP)[0], encoding="utf-8")
+    (file := tmp_path / "report.html").write_text(written(results, source, MARKUP)[1], encoding="utf-8")
 
     page = visit(file.as_uri(), within=file.as_uri())
     page.locator("#leaderboard .plot").scroll_into_view_if_needed()
@@ -52,7 +52,7 @@ def test_names_from_a_users_files_stay_text(visit, tmp_path):
         "#event option",
         "#models label",
         "#event-plot .gtitle",
-        ".drawn .ytick",
+        ".drawn .ytick text",
     ):
         assert MARKUP in page.locator(place).first.text_content()
     assert page.locator("img, a[href='x'], svg a").count() == 0

@@ -40,7 +40,7 @@ def lay_out(chart: Chart) -> Geometry:
 
     left = 2.2 + LETTER * max(map(len, names)) if names else Y_AXIS
     left = min(left, width / 2)
-    between = 2.2 if names else 1.2 if chart.alike else Y_AXIS + 0.4
+    between = 2.2 if names else 2.0 if chart.alike else Y_AXIS + 0.4
     right = COLOUR_BAR if any(panel.heat for panel in panels) else 1.2
     across = (width - left - right - (columns - 1) * between) / columns
     up = ROW * (len(names) + 0.5) if names else min(0.8 * across, 19)

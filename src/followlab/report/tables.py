@@ -53,10 +53,11 @@ LAYOUTS = {
         "Stress test",
         {"model": "", "equilibrium": "Steady gap", "equilibrium_gap": "Gap, m", "string_gain": ""}
         | _usual("wave_growth platoon_crashes avoidable_crashes")
+        | {"cases": "Of cases"}
         | {"start_delay_s": "Start delay, s", "free_speed": "Free speed, m/s", "capacity": "Capacity, veh/h"},
     ),
     "leader_comparison": (
-        "People behind an AV and behind a human, at matched speeds" + INTERVALS,
+        "Human followers behind an AV and behind a human, at matched speeds" + INTERVALS,
         _usual("measure unit")
         | {"behind_av": "Behind an AV", "behind_human": "Behind a human", "difference": ""}
         | {"drivers_av": "Drivers, AV", "drivers_human": "Drivers, human"},

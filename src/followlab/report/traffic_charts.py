@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.report.charts import Chart, Heat, Line, Panel
-from followlab.report.vocabulary import INK, main_group, model_colour, model_name, quantity
+from followlab.report.vocabulary import GREY, main_group, model_colour, model_name, quantity
 
 POSITIONS = 90
 
@@ -12,9 +12,11 @@ POSITIONS = 90
 def platoon(data: str, trajectories: pd.DataFrame) -> Chart:
     """A time-space diagram for each driver, coloured by speed."""
     shown = main_group(trajectories)
-    first = shown.loc[shown["car"] == 0, "speed"]
-    limits = (0, 1.25 * first.max())
-    road = np.linspace(shown["position"].min(), shown["position"].max(), POSITIONS)
+    first = shown[shown["car"] == 0]
+    limits = (0, 1.25 * first["speed"].max())
+    # A crashed car drives on through its leader, so the scripted car says where the road ends.
+    start = shown.groupby("model")["position"].min().median()
+    road = np.linspace(start, first["position"].max(), POSITIONS)
     panels = []
     for model, own in shown.groupby("model", sort=False):
         own = own.dropna(subset="position")
@@ -37,8 +39,10 @@ def stability(data: str, gains: pd.DataFrame, flows: pd.DataFrame) -> Chart:
         gain = own.groupby("period_s")["gain"].mean(skipna=False)
         if gain.notna().any():
             waves.append(Line(model_name(model), gain.index, gain, colour=model_colour(model)))
+    usual = flows.loc[flows["within_data"], "flow"].max()
+    flow_limits = (0, 1.3 * usual) if usual > 0 else None  # far from the data, a flow can be absurd
     periods = gains["period_s"].agg(["min", "max"])
-    waves.append(Line("", periods, [1, 1], colour=INK, dashed=True))
+    waves.append(Line("", periods, [1, 1], colour=GREY, dashed=True))
     for model, own in flows.groupby("model", sort=False):
         steady = own.groupby("speed")[["density", "flow", "within_data"]].mean(skipna=False)
         if steady["flow"].notna().any():
@@ -50,6 +54,8 @@ def stability(data: str, gains: pd.DataFrame, flows: pd.DataFrame) -> Chart:
         Panel(
             "Period of the leader's wave, s", "Follower's wave ÷ leader's", waves, title="String stability"
         ),
-        Panel("Density, vehicles/km", "Flow, vehicles/h", curves, title="Steady traffic"),
+        Panel(
+            "Density, vehicles/km", "Flow, vehicles/h", curves, title="Steady traffic", y_limits=flow_limits
+        ),
     ]
     return Chart("How each driver passes on waves, and what flow it carries", data, panels)

@@ -59,7 +59,7 @@ def pick_examples(limit: int, *tables: Any) -> pd.DataFrame:
 
 def write_report(
     source: SourceSettings, settings: ReportSettings, provenance: dict[str, Any], **results: Any
-) -> tuple[str, dict[str, bytes]]:
+) -> tuple[dict[str, bytes], str]:
     """Among `results`, `x_figure` is a figure for the screen and `x_print` its PDF."""
     from followlab.report.caveats import caveats
     from followlab.report.findings import findings
@@ -87,4 +87,4 @@ def write_report(
         findings=findings(results),
         caveats=caveats(results, source.simulated, settings.few_drivers, HIGHEST_REPLAY_ERROR),
     )
-    return page, files
+    return files, page

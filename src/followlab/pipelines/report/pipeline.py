@@ -74,5 +74,5 @@ def create_pipeline() -> Pipeline:
     inputs = {name.removeprefix("report.").replace(".", "_"): name for name in shown}
     inputs |= {"source": "params:source", "settings": "params:report", "provenance": "provenance"}
     return Pipeline(
-        [*steps, node("write_report", nodes.write_report, inputs, ["report_page", "paper_files"])]
+        [*steps, node("write_report", nodes.write_report, inputs, ["paper_files", "report_page"])]
     )
