@@ -24,7 +24,7 @@ CHECKED_EVENTS = 512
 CHECKED_STEPS = 600
 SCALER_ROWS = 200_000
 FINAL_RATE = 0.1  # of each learning rate, reached at the last round
-AVERAGED_SHARE = 0.08  # of all rounds, the memory of the averaged driver
+AVERAGED_SHARE = 0.15  # of the rounds so far, the memory of the averaged driver
 RELAPSE = 4.0  # a last error this many times the least is reported as divergence
 
 
@@ -66,6 +66,7 @@ class Course:
         self.task, self.settings, self.driver = task, settings, driver.to(task.device)
         self.rng = np.random.default_rng(task.seed)
         self.train = task.train
+        self.share_done = 0.0
         self.optimisers: list[Optimiser] = []
         self.curve: list[dict[str, float]] = []
         self.kept: list[tuple[Driver, Model | None]] = []
@@ -77,10 +78,9 @@ class Course:
         return self.optimisers[-1]
 
     def sample(self, **options: Any) -> Windows:
-        settings = self.settings
-        return self.train.sample(
-            self.rng, settings.windows, settings.window_s, device=self.task.device, **options
-        )
+        """Windows start at half their length: early errors run away, and long windows would only add noise."""
+        seconds = self.settings.window_s * min(1, 0.5 + self.share_done)
+        return self.train.sample(self.rng, self.settings.windows, seconds, device=self.task.device, **options)
 
     def explore(self, copies: int = 1) -> Experience:
         """One round of driving by a policy, with `copies` rollouts of each window."""
@@ -97,12 +97,13 @@ class Course:
             for optimiser in self.optimisers:
                 optimiser.adam.param_groups[0]["lr"] = optimiser.rate * (1 - (1 - FINAL_RATE) * done / total)
             yield done
+            self.share_done = done / total
             share = 1 / (1 + AVERAGED_SHARE * done)
             blend(average, self.driver, share)
             if self.reward and average_reward:
                 blend(average_reward, self.reward, share)
             if self.task.on_round:
-                self.task.on_round(average, done / total)
+                self.task.on_round(average, self.share_done)
             if done in checks and not self._check(average, average_reward, done):
                 self.notes.append(f"diverged by round {done} of {total}")
                 return

@@ -82,7 +82,7 @@ class _Explorer:
         return self.policy.explore(self.policy.observe(gap, speed, leader_speed)), memory
 
 
-@torch.no_grad()
+@torch.inference_mode()
 def explore(policy: Policy, windows: Windows) -> Experience:
     driven = rollout(_Explorer(policy), windows)
     contact = driven.gap[1:] <= 0

@@ -10,7 +10,7 @@ from followlab.learning.settings import SACSettings
 from followlab.learning.soft import SoftActorCritic
 from followlab.learning.task import Task, Trained
 
-SQUARED_UP_TO = 5.0  # a larger Bellman error, as at a crash, counts linearly
+SQUARED_UP_TO = 1.0  # a larger Bellman error, as at a crash, counts linearly
 
 
 def learn(task: Task, settings: SACSettings) -> Trained:
@@ -24,7 +24,7 @@ def learn(task: Task, settings: SACSettings) -> Trained:
 
     for _ in sac.course.rounds():
         experience = sac.course.explore()
-        reward = reward_of(experience, settings.reward, settings.discount)
+        reward = reward_of(experience, settings.reward, settings.discount) * (1 - settings.discount)
         replay = sac.replay.add(experience.transitions(experience.tracking_state(), reward))
         for _ in range(settings.updates_per_round):
             sac.update(replay.draw(settings.batch), bellman_loss)

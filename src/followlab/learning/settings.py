@@ -64,15 +64,15 @@ class LSTMSettings(NeuralSettings):
 
 
 class PolicySettings(NeuralSettings):
-    hold_s: Seconds = 0.5  # in training; a trained driver acts every 0.1 s
-    discount: Discount = 0.95  # per held action
-    noise: PositiveFloat = 0.8  # initial spread of actions, m/s²
+    hold_s: Seconds = 1.0  # in training; a trained driver acts every 0.1 s
+    discount: Discount = 0.9  # per held action
+    noise: PositiveFloat = 0.5  # initial spread of actions, m/s²
 
 
 class RewardSettings(Settings):
     """Weights of the reward terms."""
 
-    speed: NonNegativeFloat = 0.02
+    speed: NonNegativeFloat = 0.05
     gap: NonNegativeFloat = 1.0
     crash: NonNegativeFloat = 10.0
     jerk: NonNegativeFloat = 0.0
@@ -80,6 +80,7 @@ class RewardSettings(Settings):
 
 
 class ClippedSettings(PolicySettings):
+    learning_rate: PositiveFloat = 6e-3
     clip: PositiveFloat = 0.2
     epochs: PositiveInt = 2
     minibatches: PositiveInt = 4
@@ -101,17 +102,21 @@ class GRPORewardSettings(RewardSettings):
 class GRPOSettings(ClippedSettings):
     reward: GRPORewardSettings = GRPORewardSettings()
     windows: PositiveInt = 96
+    minibatches: PositiveInt = 2
+    learning_rate: PositiveFloat = 1e-2
     group_size: Annotated[int, Field(ge=2)] = 4
     kl_weight: NonNegativeFloat = 0.01
     pareto_sweep: Annotated[list[NonNegativeFloat], Field(min_length=1)] = [0, 1, 3, 10, 30]
 
 
 class AdversarialSettings(ActorCriticSettings):
-    hold_s: Seconds = 1.0
-    discount: Discount = 0.8
-    noise: PositiveFloat = 0.6
-    learning_rate: PositiveFloat = 1e-3
-    checks: PositiveInt = 25
+    hold_s: Seconds = 0.5
+    discount: Discount = 0.97
+    gae_lambda: Annotated[float, Field(ge=0, le=1)] = 0.9
+    noise: PositiveFloat = 2.0
+    learning_rate: PositiveFloat = 2e-3
+    windows: PositiveInt = 160
+    checks: PositiveInt = 20
     discriminator_steps: PositiveInt = 8
     discriminator_batch: PositiveInt = 512
     discriminator_learning_rate: PositiveFloat = 3e-3
@@ -120,14 +125,12 @@ class AdversarialSettings(ActorCriticSettings):
 class SoftSettings(PolicySettings):
     """The soft actor-critic core."""
 
-    hold_s: Seconds = 1.0
-    discount: Discount = 0.9
     noise: PositiveFloat = 0.3
     learning_rate: PositiveFloat = 1e-3
     windows: PositiveInt = 64
     updates_per_round: PositiveInt = 20
     batch: PositiveInt = 256
-    temperature: PositiveFloat = 0.02
+    temperature: PositiveFloat = 0.2
     critic_width: PositiveInt = 64
     critic_learning_rate: PositiveFloat = 3e-3
     target_rate: Annotated[float, Field(gt=0, le=1)] = 0.05
@@ -135,11 +138,20 @@ class SoftSettings(PolicySettings):
 
 
 class SACSettings(SoftSettings):
+    discount: Discount = 0.8
+    temperature: PositiveFloat = 0.005
+    learning_rate: PositiveFloat = 2e-3
+    windows: PositiveInt = 128
+    rounds: PositiveInt = 80
+    batch: PositiveInt = 512
+    critic_width: PositiveInt = 32
+    critic_learning_rate: PositiveFloat = 1e-2
+    target_rate: Annotated[float, Field(gt=0, le=1)] = 0.1
+    replay_rounds: PositiveInt = 5
     reward: RewardSettings = RewardSettings()
 
 
 class IQLearnSettings(SoftSettings):
-    temperature: PositiveFloat = 0.2
     checks: PositiveInt = 25
     regularisation: PositiveFloat = 0.5
 

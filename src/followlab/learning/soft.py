@@ -17,6 +17,7 @@ from followlab.learning.task import Task
 
 # (the batch, an action of the policy in each of its states, that action's log-density) -> loss
 CriticLoss = Callable[[Transitions, Tensor, Tensor], Tensor]
+CRITIC_HEAD_START = 50  # updates; an untrained critic would send the actor far from the data
 
 
 def lowest(critics: nn.ModuleList, state: Tensor, action: Tensor) -> Tensor:
@@ -48,6 +49,7 @@ class SoftActorCritic:
         self.critic_optimiser = self.course.optimiser(self.critics, settings.critic_learning_rate)
         self.targets = copy.deepcopy(self.critics)
         self.replay = Replay(settings.replay_rounds)
+        self.updates = 0
 
     @torch.no_grad()
     def future(self, batch: Transitions, crash_value: float = 0.0) -> Tensor:
@@ -59,6 +61,8 @@ class SoftActorCritic:
     def update(self, batch: Transitions, critic_loss: CriticLoss) -> None:
         action, log_density = self.policy.sample(batch.state[:, :FEATURES])
         self.critic_optimiser.descend(critic_loss(batch, action.detach(), log_density.detach()))
-        value = lowest(self.critics, batch.state, action) - self.settings.temperature * log_density
-        self.policy_optimiser.descend(-value.mean())
+        self.updates += 1
+        if self.updates > CRITIC_HEAD_START:
+            value = lowest(self.critics, batch.state, action) - self.settings.temperature * log_density
+            self.policy_optimiser.descend(-value.mean())
         blend(self.targets, self.critics, self.settings.target_rate)
