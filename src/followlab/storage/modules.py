@@ -60,7 +60,7 @@ def _bindings(statement: ast.stmt) -> Iterator[tuple[str, ast.AST]]:
 
 
 def _entry(parts: list[ast.AST]) -> dict[str, Any]:
-    imports, uses, strings = set(), set(), set()
+    imports, uses, strings = set[str](), set[str](), set[str]()
     for node in (node for part in parts for node in ast.walk(part)):
         if isinstance(node, ast.Import):
             imports.update(alias.name for alias in node.names)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import atexit
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
@@ -140,8 +140,7 @@ def _make(function: Callable[[Any], Any], task: tuple[Any, Path, dict[Path, list
     item, receipt, stamps = task
     made = function(item)
     results = []
-    tables: Iterator[dict[str, pd.DataFrame]] = iter([made]) if isinstance(made, Mapping) else made
-    for result in tables:
+    for result in [made] if isinstance(made, Mapping) else made:
         results.append(
             {name: Partition.write(table, receipt.parent).entry() for name, table in result.items()}
         )

@@ -1,7 +1,7 @@
 """The Kedro session: it checks what was asked for, and turns a user's mistake into one message."""
 
 import warnings
-from typing import Any
+from typing import Any, Self
 
 import click
 from kedro.framework.project import pipelines
@@ -38,6 +38,9 @@ class RefreshSession(KedroSession):
                 raise click.ClickException(printable(message)) from None
             raise InputError(message) from error
 
+    def __enter__(self) -> Self:
+        return self
+
     def load_context(self) -> Any:
         # Kedro asks again when it starts the run; both must see one reading of the configuration.
         if not hasattr(self, "_context"):
@@ -62,9 +65,8 @@ class RefreshSession(KedroSession):
         _check_slice(_joined(list(asked.values())), options)
         runner = RefreshRunner(context, _joined(list(pipelines.values())), asked, self.store.get("git"))
         runner.shows_results = self.shows_results
-        return super().run(
-            pipeline_names=names, **options | {"runner": runner, "only_missing_outputs": False}
-        )
+        options.update(runner=runner, only_missing_outputs=False)
+        return super().run(pipeline_names=names, **options)
 
 
 def _joined(parts: list[Pipeline]) -> Pipeline:
