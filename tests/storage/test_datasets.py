@@ -70,6 +70,12 @@ def test_each_type_comes_back(tmp_path, kind, value, loaded):
     assert kind((tmp_path / "[x]").as_posix()).load() == loaded
 
 
+@pytest.mark.parametrize("kind", [Table, Partitioned, Json, Figure, Folder])
+def test_a_preview_says_why_there_is_nothing_to_see(tmp_path, kind):
+    assert "No run has stored" in str(kind((tmp_path / "x").as_posix()).preview())
+    assert "no vehicle" in str(stored(kind, tmp_path / "x", Unavailable("no vehicle")).preview())
+
+
 def test_a_failed_save_leaves_the_earlier_version_newest(tmp_path):
     stored(Folder, tmp_path / "f", {"a": "1"})
     with pytest.raises(DatasetError, match="would lead out"):

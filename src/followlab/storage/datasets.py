@@ -6,7 +6,7 @@ from typing import Any, NewType
 
 import pydantic_core
 
-from followlab.core.errors import InputError
+from followlab.core.errors import InputError, Unavailable
 from followlab.core.spreadsheet import map_text, to_csv, unescape
 from followlab.storage.files import files_in
 from followlab.storage.parquet import read_parquet, without_index, write_parquet
@@ -37,7 +37,7 @@ class Table(Stored):
         return _read_csv(path, about["dtypes"]) if path.suffix == ".csv" else read_parquet(path)
 
     def preview(self) -> TablePreview:
-        return _table_preview(self.load())
+        return _table_preview(self.previewed())
 
 
 class Partitioned(Stored):
@@ -64,7 +64,7 @@ class Partitioned(Stored):
         return not path.exists() or all(partition.intact for partition in self.read(path, {}).values())
 
     def preview(self) -> TablePreview:
-        partitions = self.load()
+        partitions = self.previewed()
         if isinstance(partitions, Partitions):
             return _table_preview(Partitions(list(partitions.items())[:1]).concat())
         return _table_preview(partitions)
@@ -80,7 +80,7 @@ class Json(Stored):
         return json.loads(path.read_bytes())
 
     def preview(self) -> JSONPreview:
-        return JSONPreview(pydantic_core.to_json(self.load()).decode())
+        return JSONPreview(pydantic_core.to_json(self.previewed()).decode())
 
 
 class Figure(Stored):
@@ -95,8 +95,8 @@ class Figure(Stored):
         return json.loads(path.read_bytes())
 
     def preview(self) -> PlotlyPreview:
-        figure = self.load()
-        if not isinstance(figure, dict):
+        figure = self.previewed()
+        if isinstance(figure, Unavailable):
             figure = {"data": [], "layout": {"title": {"text": figure.reason}}}
         return PlotlyPreview(figure)
 
@@ -133,8 +133,10 @@ class Folder(Stored):
         return {name: file.read_bytes() for name, file in files_in(path).items() if file.name[0] != "."}
 
     def preview(self) -> JSONPreview:
-        sizes = {name: f"{file.stat().st_size:,} bytes" for name, file in files_in(self.path()).items()}
-        return JSONPreview(json.dumps(sizes))
+        files = self.previewed()
+        if isinstance(files, Unavailable):
+            return JSONPreview(json.dumps(vars(files)))
+        return JSONPreview(json.dumps({name: f"{len(content):,} bytes" for name, content in files.items()}))
 
 
 def _read_csv(path: Path, dtypes: list[str]) -> Any:
@@ -156,10 +158,8 @@ def _read_csv(path: Path, dtypes: list[str]) -> Any:
 
 
 def _table_preview(table: Any) -> TablePreview:
-    if not hasattr(table, "head"):
-        return TablePreview(
-            {"index": [0], "columns": ["unavailable"], "data": [[getattr(table, "reason", "")]]}
-        )
+    if isinstance(table, Unavailable):
+        return TablePreview({"index": [0], "columns": ["unavailable"], "data": [[table.reason]]})
     return TablePreview(json.loads(table.head(PREVIEW_ROWS).to_json(orient="split", double_precision=4)))
 
 

@@ -73,6 +73,11 @@ class Stored(AbstractVersionedDataset[Any, Any]):
             return None if self.borrowed else Unavailable(about["unavailable"])
         return self.read(self.path(), about)
 
+    def previewed(self) -> Any:
+        """What kedro-viz shows: the newest value, or `Unavailable`."""
+        value = self.load() if self._exists() else None
+        return Unavailable("No run has stored this yet.") if value is None else value
+
     def save(self, data: Any) -> None:
         target = Path(self._get_save_path())
         with atomically(target.parent) as folder:
