@@ -124,3 +124,10 @@ def test_a_faulty_metric_is_named(name, message):
 def test_a_missing_module_is_named():
     with pytest.raises(InputError, match="No module named 'nowhere'"):
         metrics_of(trio(), metrics={"mine": {"function": "nowhere:mine"}})
+
+
+def test_cutting_rows_out_of_the_egos_track_keeps_its_leader_and_delay():
+    tracks = trio()
+    metrics = metrics_of(tracks[(tracks["track"] != "av") | ~tracks["frame"].between(150, 159)])
+    assert len(metrics) == metrics["headway"].count() == 290
+    assert metrics["correlation_delay"].dropna().unique().tolist() == [1.2]

@@ -104,3 +104,8 @@ def test_a_constant_metric_scores_one_and_says_so():
 def test_with_nothing_to_score_the_reason_is_given(columns, message):
     with pytest.raises(Unsupported, match=message):
         score(steps(**columns))
+
+
+def test_a_context_of_one_step_cannot_take_over_the_front_with_perfect_scores():
+    scores, _, notes = score(steps(), steps(context="glimpse").head(1))
+    assert len(scores) == 21 and "'glimpse' is dropped" in notes

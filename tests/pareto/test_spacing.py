@@ -61,6 +61,5 @@ def test_folds_cover_each_pair_once_and_never_fit_on_a_held_out_track():
 def test_on_tgsim_it_beats_one_lognormal_and_is_calibrated(real_data):
     tracks, _ = read_tracks(real_data / "tgsim", SourceSettings(format="tgsim"))
     figures = cross_validate(*encounters(tracks, "human"), SpacingSettings(), 0)
-    print(figures)
     assert figures["log_likelihood"] > figures["log_likelihood_unconditional"]
     assert 0.4 <= figures["share_risk_above_0"] <= 0.6

@@ -13,7 +13,7 @@ from followlab.pareto.egos import KEY, MOVING, ego_keys
 from followlab.pareto.kinematics import derivative, trailing_rms
 from followlab.pareto.settings import ParetoSettings
 from followlab.pareto.zones import Sightings, find_sightings, zones_facing
-from followlab.tracks.schema import MOTOR_VEHICLES, codes, constant, leader_rows, starts_of
+from followlab.tracks.schema import MOTOR_VEHICLES, codes, constant, starts_of
 
 NUMBERS = ["frame", "x", "y", "heading", "speed", "length", "width", "gap"]
 TEXT = ["scene", "track", "leader", "kind", "automated"]
@@ -31,7 +31,8 @@ class _Traffic:
     starts: np.ndarray
     velocity: np.ndarray
     acceleration: np.ndarray  # along the direction of travel
-    leader_row: np.ndarray
+    track: np.ndarray
+    leader: np.ndarray  # numbered as `track` is
 
     def at(self, column: str, rows: np.ndarray) -> np.ndarray:
         """A column's values at these rows; missing where a row is -1."""
@@ -60,7 +61,10 @@ def find_encounters(tracks: pd.DataFrame, chosen: pd.DataFrame, settings: Pareto
     brief = np.isnan(velocity)
     velocity[brief] = tracks["speed"].to_numpy()[brief] * np.exp(1j * heading[brief])
     along = (vector(2) * _direction(velocity, heading, MOVING).conj()).real
-    traffic = _Traffic(tracks, starts, velocity, np.nan_to_num(along).round(6), leader_rows(tracks))
+    leader = codes(tracks["leader"].cat.set_categories(tracks["track"].cat.categories))
+    traffic = _Traffic(
+        tracks, starts, velocity, np.nan_to_num(along).round(6), codes(tracks["track"]), leader
+    )
 
     seen = find_sightings(_moments(tracks), x, y, heading, rows, settings.zones)
     own = {
@@ -174,7 +178,7 @@ def _leaders(
 ) -> dict[str, np.ndarray]:
     ahead = seen.zones & zones_facing(settings.zones, 0) > 0
     leader, distance = _nearest(
-        seen, ahead & (seen.agent_row == traffic.leader_row[rows][seen.step]), len(rows)
+        seen, ahead & (traffic.track[seen.agent_row] == traffic.leader[rows][seen.step]), len(rows)
     )
     known = leader >= 0
     speed = np.asarray(traffic.at("speed", leader))
@@ -198,16 +202,16 @@ def _followers(
 ) -> dict[str, np.ndarray]:
     rules = settings.follower
     desired = rules.standstill_m + rules.headway_s * np.asarray(traffic.at("speed", rows))
-    eligible = traffic.leader_row[seen.agent_row] == rows[seen.step]
+    eligible = traffic.leader[seen.agent_row] == traffic.track[rows][seen.step]
     eligible &= seen.zones & zones_facing(settings.zones, 180) > 0
     eligible &= np.abs(seen.distance - desired[seen.step]) <= rules.tolerance_m
     follower, distance = _nearest(seen, eligible, len(rows))
 
     # The run of frames in which the follower stays behind this same track.
-    leader_track = np.searchsorted(traffic.starts, traffic.leader_row, "right")
-    runs = np.union1d(traffic.starts, starts_of(leader_track))
+    runs = np.union1d(traffic.starts, starts_of(traffic.leader))
     run = np.searchsorted(runs, np.maximum(follower, 0), "right")
-    first, stop = runs[run - 1], runs[run]
+    ego_stop = traffic.starts[np.searchsorted(traffic.starts, rows, "right")]
+    first, stop = runs[run - 1], np.minimum(runs[run], follower + ego_stop - rows)
     window, ego_first = round(rules.gain_window_s * RATE), traffic.first_row(rows)
     automated = np.asarray(traffic.at("automated", follower) == "yes")
     kind = np.where(automated, "av", np.asarray(traffic.at("kind", follower), object))

@@ -22,6 +22,8 @@ def gather_findings(
     outcomes = account[account["role"] == "ego"].groupby("outcome")["steps"].sum()
     notes = [analysis.spacing.note, analysis.tail.note, analysis.delay.note, *analysis.scalers.notes]
     notes.append(analysis.surface.note)
+    if analysis.surface.parameters and not grid["supported"].any():
+        notes.append("The surface is too uncertain everywhere to be drawn.")
     if (account["reason"] == NOT_SAMPLED).any():
         notes.append(
             "The egos have more timesteps than pareto.max_steps, so a seeded sample of them is used."

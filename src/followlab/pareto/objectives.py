@@ -82,7 +82,7 @@ def fit_scalers(metrics: pd.DataFrame, settings: ParetoSettings) -> Scalers:
         raise Unsupported(f"The filters leave no ego timestep ({counts}).")
     scalers, notes = {}, []
     for context, steps in sorted(kept.groupby("context"), key=lambda group: -len(group[1])):
-        fewest = min(max(settings.neighbours, LEAST_MEASURED * len(steps)), len(steps))
+        fewest = max(settings.neighbours, LEAST_MEASURED * len(steps))
         measured = steps[settings.scored_metrics].count()
         usable = list(measured.index[measured >= fewest])
         lacking = [name for name, parts in settings.objectives if not set(parts) & set(usable)]

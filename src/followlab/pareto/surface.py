@@ -27,7 +27,7 @@ class Surface(Stored):
     def predict(self, places: np.ndarray) -> pd.DataFrame:
         """The mean `interaction` at each (safety, efficiency), its `sd`, and whether the front supports it.
 
-        A place is supported within the front's outline, where the fit is surer than the front's own spread.
+        A place is supported within the front's outline, where `sd` is under half the front's own.
         """
         import torch
 
@@ -45,7 +45,7 @@ class Surface(Stored):
             {
                 "interaction": centre[2] + spread[2] * mean,
                 "sd": spread[2] * sd,
-                "supported": inside & (sd < 1),
+                "supported": inside & (sd < 0.5),
             }
         )
 

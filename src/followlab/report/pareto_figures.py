@@ -71,7 +71,7 @@ def _panels(chart: Chart) -> go.Figure:
                 col=column,
                 line={"dash": "dash", "width": 1, "color": "black"},
                 annotation_text=_text(panel.mark[1]),
-                annotation_position="top left",
+                annotation_position="top",
             )
         figure.update_xaxes(title_text=_text(panel.x_label), zeroline=False, col=column)
         figure.update_yaxes(title_text=panel.y_label, title_standoff=6, zeroline=False, col=column)
