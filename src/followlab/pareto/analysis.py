@@ -150,7 +150,7 @@ class Analysis(Stored):
 def usual_sizes(steps: pd.DataFrame) -> dict[str, float]:
     """The median size of the egos and of their leaders; a car's if they have none."""
     egos = steps[steps["role"] == "ego"]
-    sizes = {}
+    sizes: dict[str, float] = {}
     for name, of_car in zip(("length", "width"), USUAL_SIZE["car"], strict=True):
         leaders = egos[f"leader_{name}"].dropna()
         sizes |= {name: egos[name].median(), f"agent_{name}": leaders.median() if len(leaders) else of_car}

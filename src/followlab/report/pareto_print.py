@@ -1,6 +1,7 @@
 """The Pareto figures as vector files for a paper."""
 
 from io import BytesIO
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -9,7 +10,7 @@ from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from followlab.report.pareto_charts import AXES, COLOURS, DOMINATED, FRONT, SURFACE, Chart, Space
 
-STYLE = {
+STYLE: Any = {
     "font.size": 8,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "text.parse_math": False,  # a dollar sign in a name stays one
@@ -59,7 +60,9 @@ def _panels(chart: Chart) -> Figure:
 
 def _space(space: Space) -> Figure:
     figure = Figure((4.6, 4.4))
-    axes = figure.add_axes((0.06, 0.1, 0.9, 0.82), projection="3d", computed_zorder=False, elev=24, azim=38)
+    axes: Any = figure.add_axes(
+        (0.06, 0.1, 0.9, 0.82), projection="3d", computed_zorder=False, elev=24, azim=38
+    )
     if len(space.dominated):
         axes.plot(
             *space.dominated.T,

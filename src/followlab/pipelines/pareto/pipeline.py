@@ -1,5 +1,7 @@
 """The `pareto` stage."""
 
+from typing import Any
+
 from kedro.pipeline import Node, Pipeline
 
 from followlab.pipelines.pareto import measuring, nodes
@@ -10,7 +12,7 @@ STEPS, PAIRS, METRICS = "ego_steps", "ego_pairs", "ego_metrics"
 
 def create_pipeline() -> Pipeline:
     fitted = ["spacing_model", "risk_tail", "delay_model", "objective_scalers", "surface_model"]
-    wiring = [
+    wiring: list[tuple[Any, Any, Any]] = [
         (
             measuring.choose_egos,
             ["tracks", "params:egos", "params:pareto.max_steps", "params:pareto.compared_steps", SEED],
