@@ -76,6 +76,24 @@ def test_a_runaway_model_is_given_in_words_and_a_lead_by_chance_is_hollow():
     ]
 
 
+@pytest.mark.parametrize(
+    "offsets", [{"idm": [1.0], "sac": [2.0]}, {"idm": [1.0, 2.0]}, {"idm": [0.0] * 2, "sac": [np.nan] * 2}]
+)
+def test_the_leaderboard_draws_without_intervals_rivals_or_a_score(offsets):
+    results = results_of(offsets)
+    chart = driver_charts.leaderboard("d", results["leaderboard"], results["leads"])
+    assert on_screen(chart)["data"][0]["marker"]["color"] == model_colour("idm")
+    assert in_print(chart).startswith(b"%PDF")
+
+
+def test_the_trade_off_marks_the_weights_that_crash():
+    sweep = pd.DataFrame({"weight": [0, 3], "mse_gap": [5, 9], "crashes": [0, 0.5]}).assign(
+        jerk=1, ttc=9, safety=1
+    )
+    _, safe, crashing = reward_charts.trade_off("d", sweep).panels[0].layers
+    assert (safe.labels, safe.hollow, crashing.labels, crashing.hollow) == (["0"], False, ["3"], True)
+
+
 def test_overlap_is_the_share_of_time_in_the_recorded_cells():
     rollouts = pd.concat([driven("idm", [0.0] * 4)[0], driven("sac", [0.0, -10.0, -10.0, 500.0])[0]])
     titles = [panel.title for panel in driver_charts.density("d", rollouts).panels]

@@ -89,7 +89,7 @@ def test_simulated_data_is_called_so():
 
 @pytest.mark.parametrize(
     ("low", "high", "words"),
-    [(1, 3, "a longer gap"), (-3, -1, "a shorter gap"), (-1, 3, "no clearly different")],
+    [(1, 3, "are longer"), (-3, -1, "are shorter"), (-1, 3, "not clearly different")],
 )
 def test_a_difference_behind_avs_needs_an_interval_without_zero(low, high, words):
     row = {"measure": "gap", "difference": (low + high) / 2, "difference_low": low, "difference_high": high}

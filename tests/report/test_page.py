@@ -1,5 +1,6 @@
 import re
 
+import pandas as pd
 import pytest
 
 from followlab.core.errors import Unavailable, Unsupported
@@ -26,6 +27,20 @@ def test_an_unsupported_part_is_one_line_with_its_reason():
 
 def test_the_same_results_give_the_same_page():
     assert written(results_of(OFFSETS)) == written(results_of(OFFSETS))
+
+
+def test_a_source_without_events_still_gets_its_pareto_findings():
+    front = {"size": 7, "steps": 900, "chance_size": 20.0, "chance_size_sd": 3.0}
+    front |= {f"median_headroom_{name}": 0.1 for name in ("safety", "efficiency", "interaction")}
+    results = dict.fromkeys(results_of(OFFSETS), Unavailable("The clips are too short.")) | {
+        "track_quality": pd.DataFrame({"measure": ["rows read"], "value": [12345]}),
+        "pareto_summary": {"front": front},
+        "pareto_findings": "",
+    }
+    _, page = written(results)
+    assert "<b>No driver was scored.</b> The clips are too short." in page
+    assert "7 of 900 timesteps are Pareto-optimal." in page
+    assert "12,345" in page
 
 
 def test_with_neither_events_nor_a_front_there_is_no_report():

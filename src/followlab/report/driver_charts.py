@@ -24,7 +24,7 @@ FAR_WORSE = 8  # times the median
 
 def leaderboard(data: str, scores: pd.DataFrame, leads: pd.DataFrame) -> Chart:
     """Each group's gap errors, and under them each model's paired difference from the group's best."""
-    models = list(main_group(scores)["model"])
+    models = list(pd.concat([main_group(scores), scores])["model"].unique())
     errors, differences = [], []
     for group, own in by_group(scores).items():
         title = f"{GROUPS[group]}, {counted(own['events'].iloc[0], 'event')}"
@@ -95,12 +95,12 @@ def density(data: str, rollouts: pd.DataFrame) -> Chart:
         overlap = np.minimum(cells, human).mean(0).sum() / human.sum()
         maps[f"{model_name(model)} ({overlap:.0%})"] = cells.mean(0)
     limits = (0, np.quantile(human[human > 0], 0.98))
-    centres = [(edges[1:] + edges[:-1]) / 2 for edges in (speeds, gaps)]
+    x, y = ((edges[1:] + edges[:-1]) / 2 for edges in (speeds, gaps))
     panels = [
         Panel(
             quantity("speed"),
             quantity("gap"),
-            [Heat("Share of time, %", *centres, np.where(cells > 0, cells, np.nan), limits, "magma_r")],
+            [Heat("Share of time, %", x, y, np.where(cells > 0, cells, np.nan), limits, "magma_r")],
             title=title,
         )
         for title, cells in maps.items()

@@ -26,7 +26,8 @@ def choose_events(scores: pd.DataFrame, limit: int) -> list[str]:
 def pick_examples(rollouts: pd.DataFrame, scores: pd.DataFrame, limit: int) -> pd.DataFrame:
     """The first seed's rollouts on the chosen events, thinned, each with its event's scores."""
     rollouts, scores = (
-        main_group(table[table["seed"] == table["seed"].min()]) for table in (rollouts, scores)
+        table[table["seed"] == table.groupby("model")["seed"].transform("min")]
+        for table in (main_group(rollouts), main_group(scores))
     )
     steps = rollouts[rollouts["event"].isin(choose_events(scores, limit))]
     runs = steps.groupby(["model", "event"])

@@ -95,8 +95,9 @@ def _behind_av(comparison: pd.DataFrame) -> Iterator[Finding]:
     for gap in comparison[comparison["measure"] == "gap"].to_dict("records"):
         side = "longer" if gap["difference_low"] > 0 else "shorter" if gap["difference_high"] < 0 else ""
         yield (
-            f"Human followers keep {f'a {side}' if side else 'no clearly different'} gap behind an AV.",
-            f"At matched speeds it differs from that behind a human by {with_interval(gap, 'difference')} m.",
+            f"Gaps behind an AV are {side or 'not clearly different'}.",
+            f"At matched speeds, human followers' gap behind an AV less that behind a human is "
+            f"{with_interval(gap, 'difference')} m.",
         )
 
 

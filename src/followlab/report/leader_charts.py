@@ -29,7 +29,9 @@ def rewards(data: str, maps: pd.DataFrame) -> Chart:
     """Each side's reward, and their difference where its interval excludes zero."""
     clear = (maps["difference_low"] > 0) | (maps["difference_high"] < 0)
     maps = maps.assign(difference=maps["difference"].where(clear | maps["difference"].isna(), 0))
-    rows = {side: (name, "Reward, sd", (-2.5, 1.5), "viridis") for side, name in SIDES.items()}
+    rows: dict[str, tuple] = {
+        side: (name, "Reward, sd", (-2.5, 1.5), "viridis") for side, name in SIDES.items()
+    }
     rows["difference"] = ("AV less human", "Difference, sd", (-2, 2), "coolwarm")
     panels = [
         plane_panel(cells, Heat.of(cells, column, *shading), title)

@@ -45,7 +45,7 @@ def in_print(chart: Chart) -> bytes:
                     bar = axes.inset_axes((1 + 0.012 / frame.width, 0, 0.01 / frame.width, 1))
                     figure.colorbar(artist, bar, label=layer.name)
         if names := chart.legend:
-            place = {"loc": "upper left", "bbox_to_anchor": (0, 1 - (TITLE - 1) / geometry.height)}
+            place: Any = {"loc": "upper left", "bbox_to_anchor": (0, 1 - (TITLE - 1) / geometry.height)}
             figure.legend([keys[name] for name in names], names, ncols=geometry.legend_columns, **place)
 
     return as_pdf(draw, chart.title, chart.data, geometry.width, geometry.height)
@@ -72,7 +72,9 @@ def _draw_layer(axes: Axes, layer: Layer, colour: str) -> Any:
         case Dots():
             if layer.whiskers:
                 axes.hlines(layer.y, *layer.whiskers, colour, linewidth=1)
-            _label(axes, layer.labels, layer.x, layer.y, (3, 5))
+            if layer.labels:
+                axes.margins(0.14)
+                _label(axes, layer.labels, layer.x, layer.y, (4, 4))
             look: Any = {"ms": 2.4, "mew": 0, "alpha": 0.7} if layer.small else {"ms": 4, "mew": 0.8}
             return axes.plot(layer.x, layer.y, "o", c=colour, mfc="w" if layer.hollow else colour, **look)[0]
         case Bars():

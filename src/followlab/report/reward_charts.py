@@ -3,7 +3,7 @@
 import pandas as pd
 
 from followlab.core.errors import Unsupported
-from followlab.report.charts import Chart, Dots, Heat, Line, Panel
+from followlab.report.charts import Chart, Dots, Heat, Layer, Line, Panel
 from followlab.report.vocabulary import GROUPS, by_group, model_colour, model_name, quantity
 
 PLANE = ["x_feature", "y_feature"]
@@ -43,10 +43,7 @@ def reward_maps(data: str, maps: pd.DataFrame) -> Chart:
 def trade_off(data: str, sweep: pd.DataFrame) -> Chart:
     """What each weight of the Pareto term buys in comfort and safety, and costs in likeness to people."""
     colour = model_colour("grpo")
-    labels = [
-        f"{row.weight:g}" + (f" (crashes: {row.crashes:.3g})" if row.crashes else "")
-        for row in sweep.itertuples()
-    ]
+    kinds = {"No crash": sweep[sweep["crashes"] == 0], "With crashes": sweep[sweep["crashes"] > 0]}
     sides = {
         "jerk": ("Comfort: lower is better", quantity("jerk")),
         "ttc": ("Time to collision: higher is better", "Median least TTC, s"),
@@ -54,7 +51,10 @@ def trade_off(data: str, sweep: pd.DataFrame) -> Chart:
     }
     panels = []
     for column, (title, label) in sides.items():
-        points = sweep["mse_gap"], sweep[column]
-        layers = Line("", *points, colour=colour), Dots("Labelled by weight", *points, colour, labels=labels)
+        layers: list[Layer] = [Line("", sweep["mse_gap"], sweep[column], colour=colour)]
+        for name, own in kinds.items():
+            if len(own):
+                labels, crashed = [f"{weight:g}" for weight in own["weight"]], bool(own["crashes"].any())
+                layers.append(Dots(name, own["mse_gap"], own[column], colour, labels=labels, hollow=crashed))
         panels.append(Panel("Gap MSE, m² (lower is more human)", label, layers, title=title))
-    return Chart("GRPO on validation events at each weight of the Pareto term", data, panels)
+    return Chart("GRPO on validation events at each weight of the Pareto term (the labels)", data, panels)

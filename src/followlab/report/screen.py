@@ -81,7 +81,11 @@ def _axes(panel: Panel, frame: Frame, x: str, y: str) -> tuple[Spec, Spec]:
         axis |= {"showgrid": not panel.heat, "showticklabels": labelled}
         axis |= {"range": values(limits)} if limits else {}
     if panel.log_y:
-        up |= {"type": "log", "range": values(np.log10(up["range"])), "tickvals": panel.log_ticks}
+        up |= {
+            "type": "log",
+            "range": values(np.log10(panel.y_limits or (1, 10))),
+            "tickvals": panel.log_ticks,
+        }
         up |= {"ticktext": [f"{tick:g}" for tick in panel.log_ticks]}
     if panel.rows:
         up |= {"tickvals": list(range(len(panel.rows))), "ticktext": [text(row) for row in panel.rows]}
@@ -132,9 +136,15 @@ def _line(line: Line, colour: str) -> list[Spec]:
 
 
 def _dots(dots: Dots, colour: str) -> Spec:
-    marker = {"color": colour, "size": 5 if dots.small else 9, "opacity": 0.7 if dots.small else 1}
+    marker: Spec = {"color": colour, "size": 5 if dots.small else 9, "opacity": 0.7 if dots.small else 1}
     marker |= {"color": "white", "line": {"color": colour, "width": 1.6}} if dots.hollow else {}
-    trace = {"type": "scatter", "mode": "markers", "x": values(dots.x), "y": values(dots.y), "marker": marker}
+    trace: Spec = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": values(dots.x),
+        "y": values(dots.y),
+        "marker": marker,
+    }
     if dots.labels:
         labels = [text(label) for label in dots.labels]
         trace |= {"mode": "markers+text", "text": labels, "textposition": "top right", "cliponaxis": False}

@@ -13,7 +13,8 @@ def platoon(data: str, trajectories: pd.DataFrame) -> Chart:
     """A time-space diagram for each driver, coloured by speed."""
     shown = main_group(trajectories)
     first = shown[shown["car"] == 0]
-    limits = (0, 1.25 * first["speed"].max())
+    cruise, dip = first["speed"].max(), np.ptp(first["speed"])
+    limits = (cruise - 1.5 * dip, cruise + 1.5 * dip)
     # A crashed car drives on through its leader, so the scripted car says where the road ends.
     start = shown.groupby("model")["position"].min().median()
     road = np.linspace(start, first["position"].max(), POSITIONS)
@@ -23,7 +24,7 @@ def platoon(data: str, trajectories: pd.DataFrame) -> Chart:
         moments = own.sort_values("position").groupby("time")
         speeds = [np.interp(road, cars["position"], cars["speed"], np.nan, np.nan) for _, cars in moments]
         heat = Heat(
-            quantity("speed"), list(moments.groups), road / 1000, np.transpose(speeds), limits, "turbo_r"
+            quantity("speed"), list(moments.groups), road / 1000, np.transpose(speeds), limits, "coolwarm_r"
         )
         title = model_name(model) + (": crashes" if own["crashed"].any() else "")
         panels.append(Panel(quantity("time"), "Position, km", [heat], title=title))
