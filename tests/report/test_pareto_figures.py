@@ -38,7 +38,7 @@ def test_what_cannot_be_drawn_has_a_reason(charts):
 
 
 def test_a_histogram_holds_the_timesteps_shares(charts):
-    assert charts["risk"].panels[0].lines[0].y.sum() / 2 == pytest.approx(99.6, abs=0.1)
+    assert charts["risk"].panels[0].layers[0].y.sum() / 2 == pytest.approx(99.6, abs=0.1)
 
 
 def test_the_front_is_light_and_its_surface_stops_where_support_does(charts):

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unavailable
+from followlab.report.charts import Chart, Line, Panel
+from followlab.report.vocabulary import PALETTE
 
 OBJECTIVES = ["safety", "efficiency", "interaction"]
 AXES = [name.capitalize() for name in OBJECTIVES]
-COLOURS = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#009E73")  # safe for colour blindness
 FRONT, DOMINATED, SURFACE, COMPARED = "#009E73", "#9A9A9A", "#0072B2", "#E69F00"
 DRIVERS = {"av": "Automated", "human": "Human"}
 PAPER_METRICS = {
@@ -21,30 +22,6 @@ PAPER_METRICS = {
     "deceleration": "Deceleration while braking",
 }
 BINS, MOST_DOTS = 50, 2500
-
-
-@dataclass(frozen=True)
-class Line:
-    name: str
-    x: np.ndarray
-    y: np.ndarray
-    band: tuple[np.ndarray, np.ndarray] | None = None
-    filled: bool = False
-
-
-@dataclass(frozen=True)
-class Panel:
-    x_label: str
-    y_label: str
-    lines: list[Line]
-    mark: tuple[float, str] | None = None  # a dashed vertical line
-
-
-@dataclass(frozen=True)
-class Chart:
-    title: str
-    data: str
-    panels: list[Panel]
 
 
 @dataclass(frozen=True)
@@ -141,7 +118,7 @@ def _metric(egos: pd.DataFrame, name: str, title: str, summary: dict[str, Any]) 
     if name == "risk":
         mark = tail["threshold"], f"u = {tail['threshold']:.2f}"
     groups = {str(context): values for context, values in rows.groupby("context")[name]}
-    if len(groups) > len(COLOURS):
+    if len(groups) > len(PALETTE):
         groups = {"all contexts": rows[name]}
     return [_histogram(title + (f", {metric['unit']}" if metric["unit"] else ""), groups, mark)]
 

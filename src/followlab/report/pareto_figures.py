@@ -1,35 +1,21 @@
 """The Pareto figures for the screen."""
 
 from collections.abc import Mapping
-from functools import partial
-from html import escape
 
 import numpy as np
 import plotly.graph_objects as go
-from plotly.colors import hex_to_rgb
-from plotly.subplots import make_subplots
 
-from followlab.report.pareto_charts import AXES, COLOURS, COMPARED, DOMINATED, FRONT, SURFACE, Chart, Space
+from followlab.report.charts import Chart
+from followlab.report.pareto_charts import AXES, COMPARED, DOMINATED, FRONT, SURFACE, Space
+from followlab.report.screen import heading, on_screen
 
 HOVER = "safety %{x:.3f}<br>efficiency %{y:.3f}<br>interaction %{z:.3f}"
-_text = partial(escape, quote=False)  # plotly reads tags in any label
+SPACE_HEIGHT = 48  # font sizes
 
 
 def interactive(chart: Chart | Space) -> go.Figure:
-    figure = _space(chart) if isinstance(chart, Space) else _panels(chart)
-    return figure.update_layout(
-        template="none",
-        title={"text": chart.title, "subtitle": {"text": _text(chart.data)}, "x": 0.02},
-        legend={
-            "orientation": "h",
-            "x": 1,
-            "xanchor": "right",
-            "y": 1.02,
-            "yanchor": "bottom",
-            "itemsizing": "constant",
-        },
-        showlegend=True,
-    )
+    figure = _space(chart) if isinstance(chart, Space) else go.Figure(on_screen(chart))
+    return figure.update_layout(template="none")
 
 
 def figure_page(figures: Mapping[str, go.Figure]) -> str:
@@ -42,40 +28,6 @@ def figure_page(figures: Mapping[str, go.Figure]) -> str:
     ]
     head = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Pareto figures</title>'
     return f'{head}<body style="max-width: 960px; margin: auto">{"".join(parts)}</body></html>'
-
-
-def _panels(chart: Chart) -> go.Figure:
-    figure = make_subplots(cols=len(chart.panels), horizontal_spacing=0.25 / len(chart.panels))
-    for column, panel in enumerate(chart.panels, 1):
-        for line, colour in zip(panel.lines, COLOURS, strict=False):
-            shared = {"row": 1, "col": column, "legendgroup": line.name, "mode": "lines"}
-            shared["fillcolor"] = f"rgba{(*hex_to_rgb(colour), 0.2)}"
-            if line.band:
-                x, y = np.r_[line.x, line.x[::-1]], np.r_[line.band[0], line.band[1][::-1]]
-                figure.add_scatter(
-                    x=x, y=y, fill="toself", line_width=0, showlegend=False, hoverinfo="skip", **shared
-                )
-            figure.add_scatter(
-                x=line.x,
-                y=line.y,
-                name=_text(line.name),
-                line={"color": colour, "width": 1.5},
-                fill="tozeroy" if line.filled else None,
-                showlegend=column == 1,
-                **shared,
-            )
-        if panel.mark:
-            figure.add_vline(
-                panel.mark[0],
-                row=1,
-                col=column,
-                line={"dash": "dash", "width": 1, "color": "black"},
-                annotation_text=_text(panel.mark[1]),
-                annotation_position="top",
-            )
-        figure.update_xaxes(title_text=_text(panel.x_label), zeroline=False, col=column)
-        figure.update_yaxes(title_text=panel.y_label, title_standoff=6, zeroline=False, col=column)
-    return figure.update_layout(height=400, margin={"l": 70, "r": 20, "t": 100, "b": 60})
 
 
 def _space(space: Space) -> go.Figure:
@@ -105,7 +57,7 @@ def _space(space: Space) -> go.Figure:
             surfacecolor=np.nan_to_num(sd, nan=np.nanmax(sd)),
             colorscale=[SURFACE, "#DDEEF8"],
             opacity=0.8,
-            colorbar={"title": "Surface's sd", "len": 0.5, "thickness": 12},
+            colorbar={"title": "Surface's sd", "len": 0.5, "thickness": 12, "x": 0.88},
             name="Surface",
             showlegend=True,
             hovertemplate=HOVER,
@@ -140,7 +92,7 @@ def _space(space: Space) -> go.Figure:
     scene = {f"{axis}axis": {"title": title} for axis, title in zip("xyz", AXES, strict=True)}
     camera = {"eye": {"x": 1.65, "y": 1.25, "z": 0.8}, "center": {"x": 0, "y": 0, "z": -0.15}}
     return figure.update_layout(
-        scene=scene | {"aspectmode": "cube", "camera": camera},
-        height=640,
-        margin={"l": 0, "r": 0, "t": 100, "b": 0},
+        heading(space.title, space.data, SPACE_HEIGHT, full_width=True),
+        scene=scene | {"aspectmode": "cube", "camera": camera, "domain": {"x": [0, 0.9], "y": [0, 0.9]}},
+        legend_itemsizing="constant",
     )

@@ -57,4 +57,7 @@ def create_pipeline() -> Pipeline:
             | {name: f"pareto_{name}_figure" for name in nodes.FIGURES},
         ),
     ]
-    return Pipeline(Node(step, inputs, outputs, name=step.__name__) for step, inputs, outputs in wiring)
+    return Pipeline(
+        Node(step, inputs, outputs, name=step.__name__, namespace="pareto")
+        for step, inputs, outputs in wiring
+    )
