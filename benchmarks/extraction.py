@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +20,13 @@ from scipy.signal import savgol_filter
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from followlab.events.extraction import extract_events
 from followlab.events.settings import ExtractionSettings
 from followlab.pipelines.events.nodes import extract, gather_events
 from followlab.pipelines.ingestion.nodes import ingest
 from followlab.sources.demo_scenario import Road
 from followlab.sources.demo_simulation import simulate
+from followlab.sources.ingest import read_tracks
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.settings import TrackSettings
 from tests.sources.writers import FOOT, NGSIM_START_MS, ngsim_table, write_csv
@@ -60,6 +63,11 @@ def followlab_events(path):
     source = SourceSettings(format="ngsim")
     tracks, _ = ingest(path, source, TrackSettings())
     return gather_events(*extract(tracks, ExtractionSettings(), source))
+
+
+def in_memory_events(path):
+    """As from a notebook: like the pandas script, it stores nothing."""
+    return extract_events(read_tracks(path, SourceSettings(format="ngsim"))[0])[0]
 
 
 def by_mask(data):
@@ -143,13 +151,18 @@ def main(small):
         followlab_events(warm_up)  # compiles the kernels, which a user waits for once
 
         ours, events = timed(followlab_events, one, repeats=3)
-        theirs, peer = timed(pandas_events, one)
+        unstored = timed(in_memory_events, one, repeats=3)[0]
         print(f"{rows:,} simulated rows, {table['Vehicle_ID'].nunique():,} vehicles")
-        print(f"  followlab      {ours:6.2f} s  {errors(events, table)}")
-        print(f"  pandas script  {theirs:6.2f} s  {errors(peer, table)}")
-        print(f"  {theirs / ours:.1f} times faster (target: at least 10)")
-        tuned = timed(lambda path: pandas_events(path, by_group), one)[0]
-        print(f"  the script with its vehicles grouped once: {tuned:.2f} s, {tuned / ours:.1f} times ours")
+        print(f"  followlab: {unstored:.2f} s in memory, {ours:.2f} s with tracks and events stored")
+        print(f"    {errors(events, table)}")
+        peers = {
+            "plain pandas script (target: at least 10 times)": by_mask,
+            "the same, with groupby": by_group,
+        }
+        for title, index in peers.items():
+            theirs, peer = timed(partial(pandas_events, index=index), one)
+            print(f"  {title}: {theirs:.2f} s, {theirs / unstored:.1f} and {theirs / ours:.1f} times as long")
+            print(f"    {errors(peer, table)}")
 
         # A forked child would inherit this process's peak memory.
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:

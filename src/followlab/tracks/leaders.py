@@ -21,7 +21,7 @@ _WIDEST = 2.0  # lane widths aside at which a shared lane id still counts; video
 _WANDER_M = 1.0  # movement across the road up to this may be an error in the road's direction
 
 # These allocate nothing, and counting references to their arrays would take most of the search's time.
-_inner = njit(cache=True, forceinline=True, error_model="numpy", _nrt=False)
+_inner = njit(cache=True, forceinline=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 
 class Link(NamedTuple):
@@ -168,11 +168,12 @@ def _search_moment(
     points = paths.points
     for index, row in enumerate(present):
         nearest, facing = reach, 1 if points[row, COS] >= 0 else -1
-        for step in (facing, -facing):
+        # Against the way that it faces, only a sliver of x lies ahead of a vehicle.
+        for step, share in ((facing, 1.0), (-facing, abs(points[row, SIN]))):
             for scan in range(index + step, len(present) if step > 0 else -1, step):
                 other = present[scan]
                 dx, dy = points[other, X] - points[row, X], points[other, Y] - points[row, Y]
-                if abs(dx) > nearest + width:
+                if abs(dx) > (nearest + width) * share:
                     break
                 near = _ahead(points, row, other) > 0 and dx * dx + dy * dy < (nearest + width) ** 2
                 if near and not _side_by_side(lanes, lanes.id[row], lanes.id[other]):

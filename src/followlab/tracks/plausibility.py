@@ -1,7 +1,6 @@
 """Checks that a recording's numbers could have come from road vehicles in metres and seconds."""
 
 import numpy as np
-import pandas as pd
 
 from followlab.core.errors import InputError
 from followlab.core.units import RATE
@@ -24,13 +23,11 @@ def count_implausible(speed: np.ndarray, starts: np.ndarray) -> int:
 
 def check_sizes(length: np.ndarray, width: np.ndarray, is_car: np.ndarray) -> None:
     """Refuse cars of a size that suggests feet. Takes one value a track; NaN where the source gives none."""
-    length, width = (pd.Series(size[is_car]).dropna() for size in (length, width))
-    if len(width) and width.median() > _WIDEST_M:
-        _refuse(f"The median car is {width.median():.1f} m wide.")
-    if len(length) and not len(width) and length.median() > _LONGEST_CAR_M:
-        _refuse(
-            f"The median car is {length.median():.1f} m long (mark trucks as such, if that is what they are)."
-        )
+    length, width = (size[is_car & np.isfinite(size)] for size in (length, width))
+    if len(width) and np.median(width) > _WIDEST_M:
+        _refuse(f"The median car is {np.median(width):.1f} m wide.")
+    if len(length) and not len(width) and np.median(length) > _LONGEST_CAR_M:
+        _refuse(f"The median car is {np.median(length):.1f} m long (if these are trucks, mark them so).")
 
 
 def check_speeds(speed: np.ndarray, starts: np.ndarray) -> None:
