@@ -123,7 +123,7 @@ def main() -> None:
     recordings = os.environ.get("FOLLOWLAB_TEST_DATA")
     parser.add_argument("--tgsim", type=Path, default=recordings and Path(recordings) / "tgsim")
     options = parser.parse_args()
-    against_the_loop(800 if options.small else 6000)
+    against_the_loop(800 if options.small else 2400)
     share = 0.02 if options.small else 1
     whole, analysing = whole_pipeline(share, ONE_AV_IN)
     print(f"  whole pipeline {whole:.0f} s (targets: 180 s and 4 GB on two cores)")
