@@ -39,6 +39,7 @@ def main(name, small):
         in_sumo = replay_type(types, "idm", replayed, ballistic=ballistic)
         report(f"SUMO's IDM, {label}", drive(idm, replayed), in_sumo, 0.5)
 
+    print("The guard overrules a driver that is about to crash, so those rollouts are meant to differ.")
     for model in NETWORKS:
         driver = train(model, events, warmup_s=WARMUP_S, **({"rounds": 3} if small else {})).driver
         ours = drive(driver, replayed, WARMUP_S)

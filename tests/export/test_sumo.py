@@ -56,8 +56,8 @@ def test_the_adapter_repeats_our_rollout_of_an_adaptive_driver(warmup_s, events)
     driver = adaptive()
     ours = drive(driver, events, warmup_s)
     assert largest_difference(ours, replay_driver(driver, events, warmup_s, guarded=False)) < 0.01
-    gentle = events[events["event"] != "stop"]
-    assert largest_difference(drive(driver, gentle, warmup_s), replay_driver(driver, gentle, warmup_s)) < 0.01
+
+    assert largest_difference(ours, replay_driver(driver, events, warmup_s)) < 0.01
 
 
 def test_the_adapter_carries_a_recurrent_state():

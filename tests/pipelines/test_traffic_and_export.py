@@ -1,11 +1,16 @@
 import pandas as pd
 import pytest
 
+from followlab.core.errors import Unavailable
+from followlab.drivers.idm import IDM
+from followlab.drivers.store import to_bytes
 from followlab.learning.registry import ALGORITHMS
-from followlab.learning.settings import NeuralSettings
+from followlab.learning.settings import IDMSettings, NeuralSettings
 from followlab.pipeline_registry import register_pipelines
+from followlab.pipelines.export.nodes import export_sumo
 from followlab.pipelines.traffic.leader_nodes import caveats
 from followlab.sources.settings import SourceSettings
+from tests.known_drivers import steady_event
 
 
 def test_evaluation_stresses_drivers_and_no_test_event_reaches_traffic_or_export():
@@ -20,6 +25,17 @@ def test_caveats_follow_the_source():
     demo = caveats(SourceSettings(format="demo", simulated=True))
     assert "simulated" in demo
     assert "Waymo" not in demo
+
+
+def test_borrowed_idm_is_exported_with_its_own_notice_and_slow_types_are_pointed_out():
+    facts = {"model": "idm", "group": "all", "seed": 0, "trained_on": "Waymo events"}
+    idm, missing = IDM(1, 0.1, 30, 2, 1.2), Unavailable("No adaptive driver.")
+    fits = pd.DataFrame([idm.arguments | facts] * 2).assign(desired_speed=[6, 30], rmspe_gap=0.02)
+    events = steady_event(20.0, 10.0, 10.0).assign(split="train", leader_length=5.0)
+    files, listing = export_sumo(events, IDMSettings(), {"idm": to_bytes(idm, **facts)}, fits, missing)
+    assert set(files) == {"NOTICE.txt", "idm-all-seed0.add.xml", "idm-all-seed0-events.add.xml"}
+    assert all("no commercial use" in text for text in files.values())
+    assert [note[:17] for note in listing["note"]] == ["decel is only 0.1", "50% of the `event"]
 
 
 @pytest.mark.slow

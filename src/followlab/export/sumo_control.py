@@ -42,7 +42,9 @@ class SumoControl:
     ) -> None:
         if sumo is None:
             require("sumo")
-            import libsumo as sumo
+            import libsumo
+
+            sumo = libsumo
         if abs((step_s := sumo.simulation.getDeltaT()) - DT) > 1e-9:
             raise InputError(
                 f"Drivers act every {DT:g} s, but SUMO's step is {step_s:g} s. "

@@ -19,7 +19,7 @@ def in_shared_bands(rows: pd.DataFrame, width: float, fewest_drivers: int) -> pd
 
 def _with_intervals(means: np.ndarray) -> dict[str, np.ndarray]:
     """`means` is (1 + resamples, kind, ...): first the data as it is."""
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     av, human = means[:, 0], means[:, 1]
     for name, values in zip((*KINDS, "difference"), (av, human, av - human), strict=True):
         low, high = np.nanquantile(values[1:], QUANTILES, axis=0)

@@ -59,7 +59,8 @@ def find_equilibria(
     usual = conditions.usual_gap(speeds)
     gaps = np.tile(SEARCHED_GAPS, (len(speeds), 1))
     coarse = _steady_action(driver, memory, gaps, speeds)
-    gaps = np.linspace(*_bracket(gaps, coarse, usual)[0].T, REFINED, axis=1)
+    low, high = _bracket(gaps, coarse, usual)[0].T
+    gaps = np.linspace(low, high, REFINED, axis=1)
     ends, actions = _bracket(gaps, _steady_action(driver, memory, gaps, speeds), usual)
     (near, far), (braking, speeding) = ends.T, actions.T
     indifferent = (np.abs(coarse) <= STILL).all(1)
