@@ -1,4 +1,4 @@
-"""The adaptive driver beside the better baseline, five-fold on non-test events, with the same extra events."""
+"""The adaptive driver beside the better baseline: five folds of non-test events, the same extra events."""
 
 import argparse
 from functools import partial
@@ -74,9 +74,8 @@ def compare(case, seeds):
         .round(3)
         .to_string()
     )
-    print(
-        f"{ours['mse_gap'] / table.loc[baseline, 'mse_gap']:.3f} of {baseline} (must: {MUSTS.get(case)}); difference {difference}"
-    )
+    share = ours["mse_gap"] / table.loc[baseline, "mse_gap"]
+    print(f"{share:.3f} of {baseline} (must: {MUSTS.get(case)}); the difference lies in {difference}")
     print(f"The 90% bands cover {coverage:.1%} (must: 85-95%)", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""IDM: vehicle-steps per second beside a per-event Python loop, and training error beside Wen's parameters."""
+"""IDM calibration: its speed beside a per-event Python loop, its training error beside Wen's fit."""
 
 import math
 import time

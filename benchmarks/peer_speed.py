@@ -21,7 +21,14 @@ from followlab.simulation.rollout import rollout
 SHARE_OF_IDM = 0.85
 PEER_OF = {"grpo": "ppo", "ppo": "ppo", "sac": "sac"}
 PEER_SETTINGS = {
-    "ppo": {"environments": 64, "n_steps": 128, "batch_size": 1024, "learning_rate": 1e-3},
+    "ppo": {
+        "environments": 64,
+        "n_steps": 64,
+        "batch_size": 1024,
+        "n_epochs": 4,
+        "learning_rate": 3e-3,
+        "gae_lambda": 0.8,
+    },
     "sac": {"environments": 1},
 }
 LOOK_AGAIN = 1.05  # score again once the time has grown by this factor

@@ -3,13 +3,13 @@ import pytest
 
 from followlab.drivers.idm import IDM
 from followlab.events.extraction import extract_events
-from followlab.sources.ingest import read_tracks
-from followlab.sources.settings import SourceSettings
 from followlab.learning.idm import gap_errors
 from followlab.learning.training import train
 from followlab.scoring.metrics import event_sums, score
 from followlab.simulation.batch import EventSet
 from followlab.simulation.rollout import drive, follow
+from followlab.sources.ingest import read_tracks
+from followlab.sources.settings import SourceSettings
 from tests.known_drivers import simulated_events
 
 TRUE = (1.2, 1.8, 24.0, 3.0, 1.3)

@@ -110,9 +110,15 @@ def test_the_soft_future_takes_the_lower_target_and_ends_at_a_crash():
 
 
 def outcome(**changes):
-    values = dict(
-        gap=20, speed=10, leader_speed=10, recorded_gap=20, recorded_speed=10, acceleration=0, jerk=0
-    )
+    values = {
+        "gap": 20,
+        "speed": 10,
+        "leader_speed": 10,
+        "recorded_gap": 20,
+        "recorded_speed": 10,
+        "acceleration": 0,
+        "jerk": 0,
+    }
     return Outcome(**{name: torch.tensor([float(value)]) for name, value in (values | changes).items()})
 
 

@@ -120,7 +120,7 @@ class AdaptiveDriver(Driver):
         speed, leader_speed = history.speed, history.leader_speed
         back = min(2, len(speed) - 1)
         acceleration, leader_acceleration = (
-            (each[-1] - each[-1 - back]) / (2 * DT) for each in (speed, leader_speed)
+            (each[-1] - each[-1 - back]) / (max(back, 1) * DT) for each in (speed, leader_speed)
         )
         drift, share, free_speed = (
             history.dt / settling,

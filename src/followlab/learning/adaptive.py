@@ -1,5 +1,7 @@
 """Trains the adaptive driver by back-propagation through the simulator, then the spread of its population."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import huber_loss
@@ -81,4 +83,7 @@ def learn(task: Task, settings: AdaptiveSettings) -> Trained:
     assert isinstance(trained.driver, AdaptiveDriver)
     fit_spread(trained.driver, task, settings)
     trained.driver.cpu()
-    return trained
+    # It has learned from the validation events too, so their error is no validation.
+    return replace(
+        trained, curve=trained.curve.drop(columns=["train_mse_gap", "validation_mse_gap"], errors="ignore")
+    )

@@ -82,11 +82,11 @@ class Course:
         seconds = self.settings.window_s * min(1, 0.5 + self.share_done)
         return self.train.sample(self.rng, self.settings.windows, seconds, device=self.task.device, **options)
 
-    def explore(self, copies: int = 1) -> Experience:
+    def explore(self, copies: int = 1, jitter: float = 0.0) -> Experience:
         """One round of driving by a policy, with `copies` rollouts of each window."""
         settings, policy = self.settings, self.driver
         assert isinstance(settings, PolicySettings) and isinstance(policy, Policy)
-        return explore(policy, self.sample(hold=steps_in(settings.hold_s), copies=copies))
+        return explore(policy, self.sample(hold=steps_in(settings.hold_s), copies=copies), jitter)
 
     def rounds(self) -> Iterator[int]:
         """Yields once per round; the caller trains the driver in between."""

@@ -70,8 +70,8 @@ def tracking_state(observation: Tensor, gap_error: Tensor, speed_error: Tensor) 
 
 
 class _Explorer:
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
+    def __init__(self, policy: Policy, jitter: float) -> None:
+        self.policy, self.jitter = policy, jitter
 
     def begin(self, history: History) -> Tensor:
         return self.policy.begin(history)
@@ -79,12 +79,14 @@ class _Explorer:
     def forward(
         self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor]:
-        return self.policy.explore(self.policy.observe(gap, speed, leader_speed)), memory
+        action = self.policy.explore(self.policy.observe(gap, speed, leader_speed))
+        return action + self.jitter * torch.randn_like(action) if self.jitter else action, memory
 
 
 @torch.inference_mode()
-def explore(policy: Policy, windows: Windows) -> Experience:
-    driven = rollout(_Explorer(policy), windows)
+def explore(policy: Policy, windows: Windows, jitter: float = 0.0) -> Experience:
+    """`jitter`, m/s², is noise on top of the policy's own; only an off-policy learner may ask for it."""
+    driven = rollout(_Explorer(policy, jitter), windows)
     contact = driven.gap[1:] <= 0
     alive = windows.recorded[1:] & (contact.cumsum(0) - contact.int() == 0)
     observation = policy.observe(driven.gap, driven.speed, windows.leader_speed)

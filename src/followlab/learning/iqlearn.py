@@ -77,11 +77,14 @@ def learn(task: Task, settings: IQLearnSettings) -> Trained:
     def critic_loss(batch: Transitions, action: Tensor, log_density: Tensor) -> Tensor:
         q, own_q = critic.forward(batch.state.expand(2, -1, -1), torch.stack([batch.action, action]))
         return inverse_loss(
-            q, own_q - settings.temperature * log_density, sac.future(batch, crash_value), settings.regularisation
+            q,
+            own_q - settings.temperature * log_density,
+            sac.future(batch, crash_value),
+            settings.regularisation,
         )
 
     for _ in sac.course.rounds():
-        experience = sac.course.explore()
+        experience = sac.course.explore(jitter=settings.jitter)
         humans = human_replay.add(demonstrations(sac.policy, experience.windows))
         replay = sac.replay.add(experience.transitions(experience.observation))
         for _ in range(settings.updates_per_round):

@@ -57,7 +57,8 @@ class NeuralSettings(LearnerSettings):
 
 
 class LSTMSettings(NeuralSettings):
-    rounds: PositiveInt = 80
+    rounds: PositiveInt = 60
+    checks: PositiveInt = 10
     windows: PositiveInt = 96
     window_s: Seconds = 15.0
     learning_rate: PositiveFloat = 1e-2
@@ -115,6 +116,7 @@ class AdversarialSettings(ActorCriticSettings):
     gae_lambda: Annotated[float, Field(ge=0, le=1)] = 0.9
     noise: PositiveFloat = 2.0
     learning_rate: PositiveFloat = 2e-3
+    rounds: PositiveInt = 80
     windows: PositiveInt = 160
     checks: PositiveInt = 20
     discriminator_steps: PositiveInt = 8
@@ -130,7 +132,7 @@ class SoftSettings(PolicySettings):
     windows: PositiveInt = 64
     updates_per_round: PositiveInt = 20
     batch: PositiveInt = 256
-    temperature: PositiveFloat = 0.2
+    temperature: PositiveFloat = 0.05
     critic_width: PositiveInt = 64
     critic_learning_rate: PositiveFloat = 3e-3
     target_rate: Annotated[float, Field(gt=0, le=1)] = 0.05
@@ -152,7 +154,9 @@ class SACSettings(SoftSettings):
 
 
 class IQLearnSettings(SoftSettings):
-    checks: PositiveInt = 25
+    rounds: PositiveInt = 60
+    checks: PositiveInt = 20
+    jitter: NonNegativeFloat = 1.0  # m/s² of noise on top of the policy's, when it gathers transitions
     regularisation: PositiveFloat = 0.5
 
 
