@@ -78,7 +78,7 @@ class Course:
         return self.optimisers[-1]
 
     def sample(self, **options: Any) -> Windows:
-        """Windows start at half their length: early errors run away, and long windows would only add noise."""
+        """Windows start at half their length: early errors run away, and long windows only add noise."""
         seconds = self.settings.window_s * min(1, 0.5 + self.share_done)
         return self.train.sample(self.rng, self.settings.windows, seconds, device=self.task.device, **options)
 
