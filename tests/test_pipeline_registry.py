@@ -74,6 +74,9 @@ def test_a_second_run_does_no_work_and_a_mistake_gives_one_message(kedro_run):
     assert "  ran " in first.stdout and "  ran " not in second.stdout
     assert "rmspe_gap" in second.stdout and len(second.stdout.splitlines()) < 30
 
+    events = kedro_run("--pipeline=events").stdout
+    assert "funnel.csv" in events and "quality.csv" in events and "funnel.csv" not in second.stdout
+
     mistake = kedro_run("--pipeline=train_iqlern")
     assert mistake.returncode == 1
     assert mistake.stderr == "Error: There is no pipeline 'train_iqlern'. Did you mean 'train_iqlearn'?\n"

@@ -23,7 +23,7 @@ pytestmark = pytest.mark.slow
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 600
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from pathlib import Path
 
-from kedro.pipeline import Pipeline
+from kedro.pipeline import Node, Pipeline
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -57,15 +57,22 @@ def _listed(nodes: list[str]) -> str:
 
 
 def _to_show(pipeline: Pipeline, refresh: Refresh) -> list[str]:
-    """The datasets that ask to be shown, less the tables that a table further downstream replaces."""
+    """The datasets that ask to be shown, less the tables that one of a later stage replaces."""
     asking = [n for node in pipeline.nodes for n in node.outputs if refresh.stored(n).show]
     asking = [name for name in asking if name not in refresh.unavailable]
     tables = {name for name in asking if _prints_content(refresh.stored(name))}
     replaced: set[str] = set()
     for node in pipeline.nodes:
         if tables & set(node.outputs):
-            replaced |= pipeline.to_nodes(node.name).all_outputs() - set(node.outputs)
+            upstream = pipeline.to_nodes(node.name).nodes
+            replaced |= {
+                name for other in upstream if _stage(other) != _stage(node) for name in other.outputs
+            }
     return [name for name in asking if name not in tables & replaced]
+
+
+def _stage(node: Node) -> tuple[str, str | None]:
+    return node.func.__module__.rpartition(".")[0], node.namespace
 
 
 def _prints_content(dataset: Stored) -> bool:
