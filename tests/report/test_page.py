@@ -30,7 +30,7 @@ def test_the_same_results_give_the_same_page():
 
 
 def test_a_source_without_events_still_gets_its_pareto_findings():
-    front = {"size": 7, "steps": 900, "chance_size": 20.0, "chance_size_sd": 3.0}
+    front = {"size": 7, "imputed_on_front": 0, "steps": 900, "chance_size": 20.0, "chance_size_sd": 3.0}
     front |= {f"median_headroom_{name}": 0.1 for name in ("safety", "efficiency", "interaction")}
     results = dict.fromkeys(results_of(OFFSETS), Unavailable("The clips are too short.")) | {
         "track_quality": pd.DataFrame({"measure": ["rows read"], "value": [12345]}),

@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from followlab.pipelines.training.scoring_nodes import score_folds
 from followlab.report.sheets import Sheet, latex_text
 from followlab.report.tables import make_sheets
 from followlab.report.vocabulary import number
-from tests.report.results import results_of
+from tests.report.results import SOURCE, driven, results_of
 
 
 @pytest.mark.parametrize(
@@ -49,3 +50,11 @@ def test_the_leaderboard_shows_intervals_and_the_recorded_followers():
     rows = [[cell.text for cell in row[:2]] for row in sheet.blocks["All drivers"]]
     assert rows == [["LSTM", "4 [4,\xa04]"], ["IDM", "9 [9,\xa09]"], ["Recorded", "–"]]
     assert sheet.data == "Ring road, human followers, no warm-up"
+
+
+def test_cross_validation_shows_each_setting_against_the_baseline():
+    settings = [("idm", "as set", 3.0), ("lstm", "width=8", 2.0), ("lstm", "width=16", 1.0)]
+    folds = [driven(model, [miss] * 5)[1].assign(setting=setting) for model, setting, miss in settings]
+    results = results_of({"idm": [3.0] * 5}) | {"cross_validation": score_folds(SOURCE, "human", 0.0, *folds)}
+    best = make_sheets("Ring road", results)["cross_validation"].blocks["All drivers"][0]
+    assert [best[column].text for column in (0, 1, 5)] == ["LSTM", "width=16", "−8 [−8,\xa0−8]"]

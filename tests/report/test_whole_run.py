@@ -82,9 +82,13 @@ def test_tables_sort_and_download_and_the_menu_leads_to_a_section(page, demo_run
     page.wait_for_selector("nav [aria-current][href='#leaderboard']")
 
     table = page.locator("#leaderboard-table")
-    by_error = table.locator("td.model").all_inner_texts()
-    table.get_by_role("button", name="Gap RMSPE").click(click_count=2)
-    assert table.locator("td.model").all_inner_texts() == [*reversed(by_error[:-1]), "Recorded"]
+    scores = pd.read_csv(demo_run.newest("leaderboard.csv"))["rmspe_speed"]
+    cells = table.locator("td:nth-child(4)")
+    for ascending in (True, False):
+        table.get_by_role("button", name="Speed RMSPE").click()
+        shown = [float(cell.get_attribute("data-value")) for cell in cells.all()]
+        assert shown[:-1] == pytest.approx(list(scores.sort_values(ascending=ascending)))
+        assert table.locator("td.model").last.inner_text() == "Recorded"
 
     files = {
         "CSV": "tables/leaderboard.csv",

@@ -87,7 +87,7 @@ def _in_traffic(best: str, stress: pd.DataFrame) -> Iterator[Finding]:
         )
         yield (
             f"{model_name(best)} {crashes}.",
-            f"{waves}. Free of such crashes and damping waves: {listed(calm) or 'no model'}.",
+            f"{waves}. Models that damp waves and avoid such crashes: {listed(calm) or 'no model'}.",
         )
 
 
@@ -110,6 +110,7 @@ def _front(front: dict) -> Finding:
     )
     return (
         f"{number(front['size'])} of {number(front['steps'])} timesteps are Pareto-optimal.",
-        f"Chance alone would give {front['chance_size']:.0f} ± {front['chance_size_sd']:.0f}. "
+        f"{number(front['imputed_on_front'])} of them rest on an imputed value, and chance alone would give "
+        f"a front of {front['chance_size']:.0f} ± {front['chance_size_sd']:.0f}. "
         f"The median headroom to the front, on scales of 0 to 1, is {headroom}.",
     )

@@ -22,7 +22,7 @@ def printed(chart: Chart | Space) -> bytes:
 
 def _draw_space(space: Space, figure: Figure) -> None:
     axes: Any = figure.add_axes(
-        (0.06, 0.1, 0.9, 0.82), projection="3d", computed_zorder=False, elev=24, azim=38
+        (0.1, 0.1, 0.88, 0.82), projection="3d", computed_zorder=False, elev=24, azim=38
     )
     if len(space.dominated):
         axes.plot(
