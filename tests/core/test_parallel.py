@@ -92,6 +92,7 @@ def test_no_step_starts_after_one_has_failed():
     assert len(started) == 1
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_an_error_ends_the_remaining_tasks_and_the_next_map_works(capfd):
     def fail_first(number):
         time.sleep(600 * number)

@@ -68,7 +68,10 @@ class Workers:
         return self._pool.submit(_work_locally, function, item, progress.step.get())
 
     def _stop(self, pool: Any) -> None:
-        pool.shutdown(wait=True, kill_workers=True)
+        # loky's own `kill_workers=True` fails with a KeyError while tasks are still queued.
+        for process in list(pool._processes.values()):
+            process.terminate()
+        pool.shutdown(wait=True)
 
     def _start(self) -> None:
         from joblib.externals import loky
