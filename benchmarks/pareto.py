@@ -6,17 +6,15 @@ python benchmarks/pareto.py [--small] [--tgsim FOLDER]
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import psutil
 from pareto_traffic import motorway, pandas_loop
+from watching import timed_command
 
 from followlab.pareto.delay import fit_delay
 from followlab.pareto.egos import analysed, choose_egos, list_vehicles
@@ -70,16 +68,7 @@ def run(pipeline: str, folder: Path) -> tuple[float, float]:
     """Seconds, and the peak memory of all the run's processes together, in GB."""
     command = [sys.executable, "-m", "kedro", "run", f"--pipeline={pipeline}"]
     command.append(f"--params=raw={folder / 'raw'},out={folder / 'out'}")
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, cwd=Path(__file__).parents[1], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.05)
-    if process.returncode:
-        sys.exit(f"The {pipeline} pipeline failed.")
-    return time.perf_counter() - start, peak / 1e9
+    return timed_command(command, cwd=Path(__file__).parents[1])
 
 
 def whole_pipeline(share: float, one_av_in: int) -> tuple[float, float]:

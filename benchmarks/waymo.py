@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from watching import timed_command
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
@@ -21,10 +21,6 @@ from tests.sources import reading  # noqa: E402
 from tests.sources.waymo_writers import full, scenario, write_records  # noqa: E402
 
 COLUMNS = ["track", "time", "x", "y", "z", "length", "width", "heading"]
-PEAK_MEMORY = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
-)
 
 
 def simulated_scenes():
@@ -103,8 +99,7 @@ def peak_memory_mb(folder, scenes, shards, count):
         write_shard(raw / f"training_20s.tfrecord-{number:05}-of-01000", scenes, count)
     run = ["-m", "kedro", "run", "--env=waymo_motion", "--pipeline=ingestion"]
     parameters = f"--params=raw={raw},out={folder}/out_{shards},workers=1"
-    command = [sys.executable, "-c", PEAK_MEMORY, sys.executable, *run, parameters]
-    return int(subprocess.check_output(command, cwd=ROOT)) / (1e6 if sys.platform == "darwin" else 1e3)
+    return 1000 * timed_command([sys.executable, *run, parameters], cwd=ROOT)[1]
 
 
 def main():

@@ -59,8 +59,9 @@ class NeuralSettings(LearnerSettings):
 class LSTMSettings(NeuralSettings):
     rounds: PositiveInt = 60
     checks: PositiveInt = 10
-    windows: PositiveInt = 96
-    window_s: Seconds = 15.0
+    windows: PositiveInt = 128
+    window_s: Seconds = 25.0
+    close_calls: Annotated[float, Field(ge=0, lt=1)] = 0.25  # share of windows
     learning_rate: PositiveFloat = 1e-2
 
 
@@ -181,6 +182,7 @@ class CustomModel(Settings):
     driver: ImportPath | None = None
     learner: ImportPath | None = None
     settings: dict[str, Any] = {}
+    extra_events: bool = False
 
     @model_validator(mode="after")
     def _names_one(self) -> "CustomModel":

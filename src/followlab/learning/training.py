@@ -49,7 +49,7 @@ def task_of(job: Job, events: pd.DataFrame) -> Task:
     own = index.index.isin(of_group(index, job.group).index) & ~optional
     if not (own & (index["split"] == "train")).any():
         raise Unsupported(f"Group {job.group} has no training event that outlasts the warm-up.")
-    others = optional & getattr(job.settings, "extra_events", False)
+    others = optional & job.settings.extra_events
     others |= ~optional & getattr(job.settings, "pool_styles", False)
     marked = replace(everything, index=index.assign(split=index["split"].astype(str).where(own, "extra")))
 
