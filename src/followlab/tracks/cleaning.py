@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from followlab.core.errors import InputError
 from followlab.tracks.schema import AUTOMATED, KINDS, SPLITS, STYLES, codes
@@ -74,16 +73,10 @@ def owner_keys(rows: pd.DataFrame, ids: list[str]) -> np.ndarray:
     return keys
 
 
-@njit(cache=True)
 def group_order(group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A stable counting sort of groups numbered from 0: the order, and where each group starts in it."""
-    starts = np.zeros(group.max() + 2, np.int64)
-    starts[1:] = np.cumsum(np.bincount(group))
-    place, order = starts[:-1].copy(), np.empty(len(group), np.int64)
-    for row in range(len(group)):
-        order[place[group[row]]] = row
-        place[group[row]] += 1
-    return order, starts
+    """A stable sort of groups numbered from 0: the order, and where each group starts in it."""
+    narrow = group.astype(np.min_scalar_type(group.max()))  # up to 16 bits, numpy sorts in linear time
+    return np.argsort(narrow, kind="stable"), np.append(0, np.cumsum(np.bincount(group)))
 
 
 def _order(owner: np.ndarray, time: np.ndarray) -> np.ndarray:

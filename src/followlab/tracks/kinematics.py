@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from followlab.core.units import DT, RATE
+from followlab.tracks.kernels import kernel, read_only
 
 _STEADY_SPEED = 1.0  # m/s; below it, the direction of one step is mostly noise
 _HEADING_BASE_M = 1.0
@@ -17,10 +18,12 @@ def smooth(values: np.ndarray, starts: np.ndarray, sigma_s: float) -> np.ndarray
     radius = round(3 * sigma_s * RATE)
     if radius < 2:
         return values
-    return _fit_parabolas(values, starts, np.exp(-0.5 * (np.arange(-radius, radius + 1) * DT / sigma_s) ** 2))
+    bell, fitted = np.exp(-0.5 * (np.arange(-radius, radius + 1) * DT / sigma_s) ** 2), values.copy()
+    _fit_parabolas(read_only(values), starts, bell, fitted)
+    return fitted
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _parabola_weights(bell: np.ndarray, before: int, after: int) -> np.ndarray:
     """What each step from `-before` to `after` adds to the fitted value at step 0."""
     radius = len(bell) // 2
@@ -36,10 +39,9 @@ def _parabola_weights(bell: np.ndarray, before: int, after: int) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True)
-def _fit_parabolas(values: np.ndarray, starts: np.ndarray, bell: np.ndarray) -> np.ndarray:
+def _fit_parabolas(values: np.ndarray, starts: np.ndarray, bell: np.ndarray, fitted: np.ndarray) -> None:
     radius = len(bell) // 2
     inner = _parabola_weights(bell, radius, radius)
-    fitted = values.copy()
     for track in range(len(starts) - 1):
         begin, end = starts[track], starts[track + 1]
         if end - begin <= 3:
@@ -51,25 +53,21 @@ def _fit_parabolas(values: np.ndarray, starts: np.ndarray, bell: np.ndarray) -> 
             for k in range(len(window)):
                 change += weights[k] * (window[k] - here)
             fitted[row] = here + change
-    return fitted
 
 
-@njit(cache=True)
 def derivative(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Change per second by central differences; second order at the ends of a track too."""
     rate = np.empty(len(values))
-    for track in range(len(starts) - 1):
-        first, last = starts[track], starts[track + 1] - 1
-        for row in range(first + 1, last):
-            rate[row] = (values[row + 1] - values[row - 1]) * RATE / 2
-        rate[first] = (values[first + 1] - values[first]) * RATE
-        rate[last] = (values[last] - values[last - 1]) * RATE
-        if last - first >= 2:
-            rate[first], rate[last] = 2 * rate[first] - rate[first + 1], 2 * rate[last] - rate[last - 1]
+    np.subtract(values[2:], values[:-2], out=rate[1:-1])
+    rate[1:-1] *= RATE / 2
+    first, last = starts[:-1], starts[1:] - 1
+    rate[first] = (values[first + 1] - values[first]) * RATE
+    rate[last] = (values[last] - values[last - 1]) * RATE
+    first, last = first[last - first >= 2], last[last - first >= 2]
+    rate[first], rate[last] = 2 * rate[first] - rate[first + 1], 2 * rate[last] - rate[last - 1]
     return rate
 
 
-@njit(cache=True)
 def chords(
     x: np.ndarray, y: np.ndarray, starts: np.ndarray, least_m: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -77,18 +75,34 @@ def chords(
 
     Returns each chord's first and last row, and the chord that leads to each row: -1 if the track has none.
     """
-    first, last = np.empty(len(x), np.int64), np.empty(len(x), np.int64)
-    chord, count = np.full(len(x), -1), 0
+    first, last, chord = np.empty(len(x), np.int64), np.empty(len(x), np.int64), np.full(len(x), -1)
+    count = _cut_chords(read_only(x), read_only(y), starts, least_m, first, last, chord)
+    return first[:count], last[:count], chord
+
+
+@kernel
+def _cut_chords(
+    x: np.ndarray,
+    y: np.ndarray,
+    starts: np.ndarray,
+    least_m: float,
+    first: np.ndarray,
+    last: np.ndarray,
+    chord: np.ndarray,
+) -> int:
+    count = 0
     for track in range(len(starts) - 1):
         anchor = starts[track]
         for row in range(anchor + 1, starts[track + 1]):
-            if (x[row] - x[anchor]) ** 2 + (y[row] - y[anchor]) ** 2 >= least_m**2:
+            dx, dy = x[row] - x[anchor], y[row] - y[anchor]
+            if dx * dx + dy * dy >= least_m * least_m:
                 first[count], last[count] = anchor, row
                 for covered in range(anchor + (anchor > starts[track]), row + 1):
                     chord[covered] = count
                 anchor, count = row, count + 1
-        chord[anchor : starts[track + 1]] = chord[anchor]
-    return first[:count].copy(), last[:count].copy(), chord
+        for covered in range(anchor, starts[track + 1]):
+            chord[covered] = chord[anchor]
+    return count
 
 
 def heading_and_speed(x: np.ndarray, y: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from followlab.tracks.cleaning import group_order
+from followlab.tracks.kernels import inlined, kernel
 from followlab.tracks.lanes import Lanes
 from followlab.tracks.paths import ACROSS, ALONG, COS, HALF_LENGTH, SIN, Paths, X, Y, Z
 from followlab.tracks.schema import MOTOR_VEHICLES, codes
@@ -19,9 +19,6 @@ _STANDING_M = 2.0  # a vehicle that goes no further than this in its whole track
 _QUEUE_REACH_M = 20.0
 _WIDEST = 2.0  # lane widths aside at which a shared lane id still counts; video tracks can be that far off
 _WANDER_M = 1.0  # movement across the road up to this may be an error in the road's direction
-
-# These allocate nothing, and counting references to their arrays would take most of the search's time.
-_inner = njit(cache=True, forceinline=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 
 class Link(NamedTuple):
@@ -37,21 +34,36 @@ class Link(NamedTuple):
 def find_leaders(tracks: pd.DataFrame, paths: Paths, lanes: Lanes, settings: TrackSettings) -> np.ndarray:
     """The row of each row's leader, or -1. Only motor vehicles lead and follow."""
     rows = np.flatnonzero(tracks["kind"].isin(MOTOR_VEHICLES).to_numpy())
+    leader = np.full(len(tracks), -1)
     if not len(rows):
-        return np.full(len(tracks), -1)
+        return leader
     scene, frame = codes(tracks["scene"])[rows].astype(np.int64), tracks["frame"].to_numpy()[rows]
-    order, moments = group_order(pd.factorize((scene << 38) + frame - frame.min(), sort=True)[0])
+    moment = pd.factorize((scene << 38) + frame - frame.min(), sort=True)[0]
+    by_x = np.argsort(paths.points[rows, X])
+    order, moments = group_order(moment[by_x])
     reach = settings.leader_range_m + float(tracks["length"].max())
-    return _search(paths, lanes, rows[order], moments, reach, settings.lane_width_m)
+    _search(paths, lanes, rows[by_x[order]], moments, reach, settings.lane_width_m, leader)
+    return leader
 
 
-@njit(cache=True)
 def measure_gaps(paths: Paths, leader: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The gap, bumper to bumper along the follower's path, and how far the leader is left of that path."""
-    points = paths.points
     gap, offset = np.full(len(leader), np.nan), np.zeros(len(leader))
+    _measure_gaps(paths, leader, np.zeros(len(leader)), np.zeros(len(leader)), gap, offset)
+    return gap, offset
+
+
+@kernel
+def _measure_gaps(
+    paths: Paths,
+    leader: np.ndarray,
+    turned: np.ndarray,
+    swept: np.ndarray,
+    gap: np.ndarray,
+    offset: np.ndarray,
+) -> None:
+    points = paths.points
     # A path that will move inward on a bend is shorter than the lane; running sums give by how much.
-    turned, swept = np.zeros(len(leader)), np.zeros(len(leader))
     for row in range(1, len(leader)):
         turn = points[row - 1, COS] * points[row, SIN] - points[row - 1, SIN] * points[row, COS]
         turned[row], swept[row] = turned[row - 1] + turn, swept[row - 1] + turn * points[row - 1, ACROSS]
@@ -64,20 +76,18 @@ def measure_gaps(paths: Paths, leader: np.ndarray) -> tuple[np.ndarray, np.ndarr
                 crossed = abs(points[last, ACROSS] - points[first, ACROSS])
                 along += shorter * min(max(crossed / _WANDER_M - 1, 0), 1)
             gap[row], offset[row] = along - points[row, HALF_LENGTH] - points[other, HALF_LENGTH], link.across
-    return gap, offset
 
 
-@_inner
+@inlined
 def _ahead(points: np.ndarray, row: int, other: int) -> float:
     dx, dy = points[other, X] - points[row, X], points[other, Y] - points[row, Y]
     return dx * points[row, COS] + dy * points[row, SIN]
 
 
-@_inner
-def _walk(paths: Paths, row: int, target: int, forward: bool) -> int:
-    """From `row` along its own path, one way only, until abreast of `target` or at the path's end."""
+@inlined
+def _walk(paths: Paths, row: int, target: int, first: int, last: int) -> int:
+    """From `row` along its own path until abreast of `target`, staying within rows `first` to `last`."""
     track = paths.track[row]
-    first, last = (row, paths.starts[track + 1] - 1) if forward else (paths.starts[track], row)
     for _ in range(6):
         ahead = _ahead(paths.points, row, target)
         if abs(ahead) < _ABREAST_M:
@@ -90,11 +100,13 @@ def _walk(paths: Paths, row: int, target: int, forward: bool) -> int:
     return row
 
 
-@_inner
+@inlined
 def _link(paths: Paths, row: int, other: int) -> Link:
     """Go forward on the follower's path, back on the other's trail, and join what is left with an arc."""
-    points, reached = paths.points, _walk(paths, row, other, True)
-    joined = _walk(paths, other, reached, False) if _ahead(points, reached, other) > _ABREAST_M else other
+    points, joined = paths.points, other
+    reached = _walk(paths, row, other, row, paths.starts[paths.track[row] + 1] - 1)
+    if _ahead(points, reached, other) > _ABREAST_M:
+        joined = _walk(paths, other, reached, paths.starts[paths.track[other]], other)
     # An arc's chord points midway between the directions at its ends.
     cos, sin = points[reached, COS] + points[joined, COS], points[reached, SIN] + points[joined, SIN]
     scale = 1 / max(np.sqrt(cos * cos + sin * sin), 1e-9)
@@ -106,7 +118,7 @@ def _link(paths: Paths, row: int, other: int) -> Link:
     return Link(along + unseen, across + aside, reached, joined, abs(unseen))
 
 
-@_inner
+@inlined
 def _side_by_side(lanes: Lanes, own: int, its: int) -> bool:
     if not 0 <= own != its:
         return False
@@ -116,7 +128,7 @@ def _side_by_side(lanes: Lanes, own: int, its: int) -> bool:
     return False
 
 
-@_inner
+@inlined
 def _in_lane(lanes: Lanes, row: int, other: int, link: Link, width: float) -> bool:
     """Whether the other is in the follower's lane: by id where that settles it, else by distance aside."""
     lane, changes, across = lanes.id, lanes.changes, abs(link.across) / width
@@ -136,7 +148,7 @@ def _in_lane(lanes: Lanes, row: int, other: int, link: Link, width: float) -> bo
     return across < (0.3 if seen_apart else 0.5)
 
 
-@_inner
+@inlined
 def _is_parked(paths: Paths, lanes: Lanes, row: int, other: int, link: Link, width: float) -> bool:
     """What never moves is parked if it is off the lane's middle, is passed, or is never seen to be neared."""
     track, points = paths.track[other], paths.points
@@ -148,7 +160,7 @@ def _is_parked(paths: Paths, lanes: Lanes, row: int, other: int, link: Link, wid
     return abs(link.across) > width / 2 or (passed and still_there) or far
 
 
-@_inner
+@inlined
 def _can_lead(paths: Paths, lanes: Lanes, row: int, other: int, link: Link, width: float) -> bool:
     points, a, b = paths.points, link.reached, link.joined
     return (
@@ -160,34 +172,31 @@ def _can_lead(paths: Paths, lanes: Lanes, row: int, other: int, link: Link, widt
     )
 
 
-@_inner
-def _search_moment(
-    paths: Paths, lanes: Lanes, present: np.ndarray, reach: float, width: float, leader: np.ndarray
+@kernel
+def _search(
+    paths: Paths,
+    lanes: Lanes,
+    rows: np.ndarray,
+    moments: np.ndarray,
+    reach: float,
+    width: float,
+    leader: np.ndarray,
 ) -> None:
-    """From each vehicle, scan both ways along x until nothing can be nearer than the best so far."""
-    points = paths.points
-    for index, row in enumerate(present):
+    """From each vehicle, scan both ways until nothing can be nearer. A moment's `rows` ascend in x."""
+    points, moment = paths.points, 0
+    for index, row in enumerate(rows):
+        moment += index == moments[moment + 1]
         nearest, facing = reach, 1 if points[row, COS] >= 0 else -1
         # Against the way that it faces, only a sliver of x lies ahead of a vehicle.
         for step, share in ((facing, 1.0), (-facing, abs(points[row, SIN]))):
-            for scan in range(index + step, len(present) if step > 0 else -1, step):
-                other = present[scan]
+            for scan in range(index + step, moments[moment + 1] if step > 0 else moments[moment] - 1, step):
+                other = rows[scan]
                 dx, dy = points[other, X] - points[row, X], points[other, Y] - points[row, Y]
-                if abs(dx) > (nearest + width) * share:
+                within = nearest + width
+                if abs(dx) > within * share:
                     break
-                near = _ahead(points, row, other) > 0 and dx * dx + dy * dy < (nearest + width) ** 2
+                near = _ahead(points, row, other) > 0 and dx * dx + dy * dy < within * within
                 if near and not _side_by_side(lanes, lanes.id[row], lanes.id[other]):
                     link = _link(paths, row, other)
                     if 0 < link.along < nearest and _can_lead(paths, lanes, row, other, link, width):
                         leader[row], nearest = other, link.along
-
-
-@njit(cache=True)
-def _search(
-    paths: Paths, lanes: Lanes, rows: np.ndarray, moments: np.ndarray, reach: float, width: float
-) -> np.ndarray:
-    leader = np.full(len(paths.points), -1)
-    for moment in range(len(moments) - 1):
-        present = rows[moments[moment] : moments[moment + 1]]
-        _search_moment(paths, lanes, present[np.argsort(paths.points[present, X])], reach, width, leader)
-    return leader

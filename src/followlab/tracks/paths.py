@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from followlab.tracks.cleaning import group_order
+from followlab.tracks.kernels import inlined, kernel, read_only
 from followlab.tracks.kinematics import chords
 from followlab.tracks.lanes import Lanes, read_lanes
 from followlab.tracks.schema import codes, starts_of
@@ -38,15 +38,18 @@ def trace_paths(
     tracks: pd.DataFrame, starts: np.ndarray, use_lanes: bool, lane_width_m: float
 ) -> tuple[Paths, Lanes]:
     """Lay out the paths of tracks that have centre positions, headings and lengths."""
-    x, y, heading = (tracks[name].to_numpy() for name in ("x", "y", "heading"))
+    x, y, heading = (read_only(tracks[name].to_numpy()) for name in ("x", "y", "heading"))
     scene = codes(tracks["scene"])
-    points = np.empty((len(tracks), 8))
-    turn = _to_own_axes(x, y, heading, starts, starts_of(scene[starts[:-1]]), points)
+    points, turn = np.empty((len(tracks), 8)), np.empty(len(starts) - 1)
+    _to_own_axes(x, y, heading, starts, starts_of(scene[starts[:-1]]), points, turn)
     track = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
     witnessed = _set_road_directions(points, starts, track, scene, heading, turn)
     points[:, Z] = tracks["z"].to_numpy() if "z" in tracks else 0
     points[:, HALF_LENGTH] = tracks["length"].to_numpy() / 2
-    metre_starts, row_at_metre = _measure(points, starts)
+    new_metres = np.empty(len(tracks), np.int64)
+    _measure(points, starts, new_metres)
+    metre_starts = np.append(0, np.cumsum(np.add.reduceat(new_metres, starts[:-1])))
+    row_at_metre = np.repeat(np.arange(len(tracks), dtype=np.int32), new_metres)
 
     has_lanes = use_lanes and "lane" in tracks
     lane = codes(tracks["lane"]).astype(np.int32) if has_lanes else np.full(len(tracks), -1, np.int32)
@@ -56,7 +59,7 @@ def trace_paths(
     return Paths(points, starts, track, metre_starts, row_at_metre), lanes
 
 
-@njit(cache=True)
+@kernel
 def _to_own_axes(
     x: np.ndarray,
     y: np.ndarray,
@@ -64,12 +67,12 @@ def _to_own_axes(
     starts: np.ndarray,
     scenes: np.ndarray,
     points: np.ndarray,
-) -> np.ndarray:
+    turn: np.ndarray,
+) -> None:
     """Put each scene's longest journey on the x axis, so that its grid turns and moves with the data.
 
-    Returns the angle by which each track was turned.
+    `turn` gets the angle by which each track was turned.
     """
-    turn = np.empty(len(starts) - 1)
     for scene in range(len(scenes) - 1):
         origin = starts[scenes[scene]]
         longest, angle = 1.0, heading[origin]
@@ -78,12 +81,12 @@ def _to_own_axes(
             dx, dy = x[last] - x[first], y[last] - y[first]
             if np.hypot(dx, dy) > longest + 1e-3:
                 origin, longest, angle = first, np.hypot(dx, dy), np.arctan2(dy, dx)
-        turn[scenes[scene] : scenes[scene + 1]] = angle
+        for track in range(scenes[scene], scenes[scene + 1]):
+            turn[track] = angle
         cos, sin = np.cos(angle), np.sin(angle)
         for row in range(starts[scenes[scene]], starts[scenes[scene + 1]]):
             dx, dy = x[row] - x[origin], y[row] - y[origin]
             points[row, X], points[row, Y] = dx * cos + dy * sin, dy * cos - dx * sin
-    return turn
 
 
 def _set_road_directions(
@@ -109,8 +112,11 @@ def _set_road_directions(
         for middle in ((x0 + x1) / 2, (y0 + y1) / 2):
             # The odd offset keeps round coordinates off the cells' edges.
             cell = (cell << 21) + np.floor(middle / _CELL_M + 0.4321).astype(np.int64)
-        order, cells = group_order(pd.factorize(cell)[0])
-        road, agreed = _median_directions(np.arctan2(y1 - y0, x1 - x0), course, order, cells)
+        road, agreed = np.arctan2(y1 - y0, x1 - x0), np.zeros(len(first), bool)
+        by_direction = np.argsort(road)
+        order, cells = group_order(pd.factorize(cell)[0][by_direction])
+        order = by_direction[order]
+        _median_directions(road[order], course[order], order, cells, road, agreed)
         points[:, COS], points[:, SIN], witnessed = np.cos(road)[chord], np.sin(road)[chord], agreed[chord]
     still = np.flatnonzero(chord < 0)
     own = heading[still] - turn[track[still]]
@@ -118,43 +124,54 @@ def _set_road_directions(
     return witnessed
 
 
-@njit(cache=True)
+@kernel
 def _median_directions(
-    direction: np.ndarray, course: np.ndarray, order: np.ndarray, cells: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    road, agreed = direction.copy(), np.zeros(len(direction), np.bool_)
+    seen: np.ndarray,
+    course: np.ndarray,
+    chord: np.ndarray,
+    cells: np.ndarray,
+    road: np.ndarray,
+    agreed: np.ndarray,
+) -> None:
+    """Set `road` and `agreed` for chords with enough witnesses. Directions `seen` ascend within each cell."""
     for cell in range(len(cells) - 1):
-        members = order[cells[cell] : cells[cell + 1]]
-        if len(members) < _LEAST_WITNESSES:
-            continue
-        seen = np.sort(direction[members])
-        seen = np.concatenate((seen - 2 * np.pi, seen, seen + 2 * np.pi))
-        for chord in members:
-            low = np.searchsorted(seen, course[chord] - _SAME_COURSE_RAD)
-            high = np.searchsorted(seen, course[chord] + _SAME_COURSE_RAD)
+        begin, size = cells[cell], cells[cell + 1] - cells[cell]
+        for member in range(begin, begin + size):
+            low = _rank(seen, begin, size, course[member] - _SAME_COURSE_RAD)
+            high = _rank(seen, begin, size, course[member] + _SAME_COURSE_RAD)
             if high - low >= _LEAST_WITNESSES:
-                road[chord], agreed[chord] = (seen[(low + high - 1) // 2] + seen[(low + high) // 2]) / 2, True
-    return road, agreed
+                below = _ranked(seen, begin, size, (low + high - 1) // 2)
+                above = _ranked(seen, begin, size, (low + high) // 2)
+                road[chord[member]], agreed[chord[member]] = (below + above) / 2, True
 
 
-@njit(cache=True)
-def _measure(points: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Fill ALONG and ACROSS, and index the row at which each path first reaches each whole metre."""
-    metre_starts = np.zeros(len(starts), np.int64)
+@inlined
+def _ranked(seen: np.ndarray, begin: int, size: int, rank: int) -> float:
+    """A cell's direction of this rank. Ranks outside 0..size go on round the circle, one turn each way."""
+    turns = (rank >= size) - (rank < 0)
+    return seen[begin + rank - turns * size] + turns * 2 * np.pi
+
+
+@inlined
+def _rank(seen: np.ndarray, begin: int, size: int, direction: float) -> int:
+    """The first rank whose direction is at least this one."""
+    low, high = -size, 2 * size
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if _ranked(seen, begin, size, middle) < direction else (low, middle)
+    return low
+
+
+@kernel
+def _measure(points: np.ndarray, starts: np.ndarray, new_metres: np.ndarray) -> None:
+    """Fill ALONG and ACROSS, and count the whole metres, from 0, that a path first reaches at each row."""
     for track in range(len(starts) - 1):
-        along = across = furthest = 0.0
+        along, across, reached = 0.0, 0.0, 0
         for row in range(starts[track], starts[track + 1]):
             if row > starts[track]:
                 dx, dy = points[row, X] - points[row - 1, X], points[row, Y] - points[row - 1, Y]
                 along += dx * points[row, COS] + dy * points[row, SIN]
                 across += dy * points[row, COS] - dx * points[row, SIN]
-            points[row, ALONG], points[row, ACROSS], furthest = along, across, max(furthest, along)
-        metre_starts[track + 1] = metre_starts[track] + int(furthest) + 1
-    row_at_metre = np.empty(metre_starts[-1], np.int32)
-    for track in range(len(starts) - 1):
-        row = starts[track]
-        for metre in range(metre_starts[track + 1] - metre_starts[track]):
-            while points[row, ALONG] < metre:
-                row += 1
-            row_at_metre[metre_starts[track] + metre] = row
-    return metre_starts, row_at_metre
+            points[row, ALONG], points[row, ACROSS] = along, across
+            new_metres[row] = int(along) + 1 - reached if along >= reached else 0
+            reached += new_metres[row]

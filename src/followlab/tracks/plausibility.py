@@ -7,10 +7,12 @@ from followlab.core.units import RATE
 from followlab.tracks.kinematics import derivative
 
 PLAUSIBLE_ACCELERATION = (-8.0, 4.0)  # m/s², the limits of the simulator
+AGREEMENT = (0.7, 1.4)  # of two measures of one speed; mph taken for ft/s is out by 1.47
 _WIDEST_M, _LONGEST_CAR_M = 3.5, 9.0  # medians
 _FASTEST = 60.0  # m/s, exceeded by a tenth of all steps
 _GREATEST_GAIN = 7.0  # m/s in 2 s, exceeded by a hundredth of all steps
 _ENOUGH_STEPS = 600  # fewer could be one honest sprint
+_MOVING, _ENOUGH_MOVING = 3.0, 100  # m/s, above the jitter of a standstill; steps
 
 
 def count_implausible(speed: np.ndarray, starts: np.ndarray) -> int:
@@ -39,6 +41,15 @@ def check_speeds(speed: np.ndarray, starts: np.ndarray) -> None:
     gain = (speed[lag:] - speed[:-lag])[within]
     if len(gain) >= _ENOUGH_STEPS and (gain > _GREATEST_GAIN).mean() > 0.01:
         _refuse(f"Vehicles often accelerate at over {np.quantile(gain, 0.99) / 2:.1f} m/s² for 2 s.")
+
+
+def check_given_speeds(given: np.ndarray, derived: np.ndarray) -> None:
+    """Refuse a source's own speeds if its positions change at another rate."""
+    moving = (derived > _MOVING) & np.isfinite(given)
+    if moving.sum() >= _ENOUGH_MOVING:
+        ratio = np.median(given[moving] / derived[moving])
+        if not AGREEMENT[0] < ratio < AGREEMENT[1]:
+            _refuse(f"The speeds are {ratio:.3g} times what the positions imply.")
 
 
 def check_headings(alignment: np.ndarray) -> None:

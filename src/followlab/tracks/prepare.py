@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from followlab.tracks import plausibility
 from followlab.tracks.cleaning import as_text, clean, owner_keys, typed
@@ -81,11 +80,11 @@ def _describe_vehicles(tracks: pd.DataFrame, starts: np.ndarray, settings: Track
             known = tracks[name].cat.set_categories(tracks[name].cat.categories.union([default]))
             tracks[name] = known.fillna(default)
     names = tracks["kind"].cat.categories
-    kind = names[_medians(codes(tracks["kind"]) + 1.0, starts, True).astype(int) - 1]
+    kind = names[_commonest(codes(tracks["kind"]), starts)]
     tracks["kind"] = pd.Categorical(kind, names).repeat(steps)
 
     length, width = (
-        _medians(tracks[name].to_numpy(), starts, False) if name in tracks else np.full(len(steps), np.nan)
+        _medians(tracks[name].to_numpy(), starts) if name in tracks else np.full(len(steps), np.nan)
         for name in ("length", "width")
     )
     if settings.check_units:
@@ -95,19 +94,22 @@ def _describe_vehicles(tracks: pd.DataFrame, starts: np.ndarray, settings: Track
     tracks["width"] = np.repeat(np.where(np.isnan(width), usual[:, 1], width), steps)
 
 
-@njit(cache=True)
-def _medians(values: np.ndarray, starts: np.ndarray, commonest: bool) -> np.ndarray:
-    """Each track's median positive value, or its commonest; NaN if it has none."""
-    typical = np.full(len(starts) - 1, np.nan)
-    for track in range(len(typical)):
-        own = values[starts[track] : starts[track + 1]]
-        if not (own == own[0]).all():
-            own = own[(own > 0) & (own < np.inf)]
-            if len(own):
-                typical[track] = np.bincount(own.astype(np.int64)).argmax() if commonest else np.median(own)
-        elif 0 < own[0] < np.inf:
-            typical[track] = own[0]
-    return typical
+def _commonest(code: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each track's commonest code."""
+    votes = [np.add.reduceat(code == value, starts[:-1], dtype=np.int32) for value in range(code.max() + 1)]
+    return np.argmax(votes, axis=0)
+
+
+def _medians(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each track's median positive value; NaN if it has none."""
+    changes = values[1:] != values[:-1]
+    changes[starts[1:-1] - 1] = False
+    steps = np.diff(starts)
+    sizes = pd.Series(values if changes.any() else values[starts[:-1]])
+    sizes = sizes.where((sizes > 0) & (sizes < np.inf))
+    if changes.any():
+        sizes = sizes.groupby(np.repeat(np.arange(len(steps)), steps)).median()
+    return sizes.to_numpy()
 
 
 def _add_motion(resampled: Resampled, position: str, settings: TrackSettings) -> tuple[int, int]:
@@ -129,6 +131,8 @@ def _add_motion(resampled: Resampled, position: str, settings: TrackSettings) ->
     raw_speed = np.sqrt(derivative(raw_x, starts) ** 2 + derivative(raw_y, starts) ** 2)
     if "speed" in tracks:
         given = tracks["speed"].to_numpy()
+        if settings.check_units:
+            plausibility.check_given_speeds(given, speed)
         speed, raw_speed = (np.where(np.isfinite(given), given, derived) for derived in (speed, raw_speed))
     if settings.check_units:
         plausibility.check_speeds(speed, starts)
@@ -141,10 +145,15 @@ def _add_motion(resampled: Resampled, position: str, settings: TrackSettings) ->
 
 def _add_leaders(tracks: pd.DataFrame, starts: np.ndarray, settings: TrackSettings, own_speeds: bool) -> None:
     trusted = settings.use_leaders and "leader" in tracks
-    paths, lanes = trace_paths(tracks, starts, settings.use_lanes, settings.lane_width_m)
+    own_gaps = trusted and "gap" in tracks
+    # A source that names leaders and has no lanes, such as a platoon on a test track, has no lane changes.
+    keeps_lane = trusted and "lane" not in tracks
+    if not (own_gaps and own_speeds and keeps_lane):
+        paths, lanes = trace_paths(tracks, starts, settings.use_lanes, settings.lane_width_m)
     leader = _named_leaders(tracks, starts) if trusted else find_leaders(tracks, paths, lanes, settings)
-    gap, offset = measure_gaps(paths, leader)
-    if trusted and "gap" in tracks:
+    if not (own_gaps and own_speeds):
+        gap, offset = measure_gaps(paths, leader)
+    if own_gaps:
         gap = tracks["gap"].to_numpy()
     led = (leader >= 0) & (np.isfinite(gap) if trusted else gap <= settings.leader_range_m)
 
@@ -156,8 +165,7 @@ def _add_leaders(tracks: pd.DataFrame, starts: np.ndarray, settings: TrackSettin
         leader_speed += np.clip(offset * turning[leader], -most, most)
     tracks["leader"] = tracks["track"].array.take(np.where(led, leader, -1), allow_fill=True)
     tracks["gap"], tracks["leader_speed"] = np.where(led, gap, np.nan), np.where(led, leader_speed, np.nan)
-    # A source that names leaders and has no lanes, such as a platoon on a test track, has no lane changes.
-    tracks["changing_lane"] = lanes.changing & ("lane" in tracks or not trusted)
+    tracks["changing_lane"] = False if keeps_lane else lanes.changing
 
 
 def _named_leaders(tracks: pd.DataFrame, starts: np.ndarray) -> np.ndarray:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from followlab.core.errors import InputError
 from followlab.core.units import RATE
+from followlab.tracks.kernels import kernel, read_only
 from followlab.tracks.schema import codes, starts_of
 
 MAX_STEP_S = 2.0
@@ -39,17 +39,21 @@ def unwrap(angle: np.ndarray) -> np.ndarray:
 
 def resample(rows: pd.DataFrame, max_hole_s: float) -> Resampled:
     """Interpolate clean rows onto whole frames. `vehicle` keeps the id that a split track had."""
-    time = rows["time"].to_numpy()
+    time, x, y = (read_only(rows[name].to_numpy()) for name in ("time", "x", "y"))
     vehicles = starts_of(codes(rows["scene"]), codes(rows["track"]))
     step_s = _native_step(time, vehicles)
-    x, y = rows["x"].to_numpy(), rows["y"].to_numpy()
-    pieces = _pieces(time, x, y, vehicles, step_s + max(max_hole_s, step_s / 2) + 1e-3)
+    new = np.zeros(len(time) + 1, bool)
+    new[vehicles] = True
+    _mark_breaks(time, x, y, step_s + max(max_hole_s, step_s / 2) + 1e-3, new)
+    pieces = np.flatnonzero(new)
     first = np.ceil(time[pieces[:-1]] * RATE - _CLOCK_SLACK).astype(np.int64)
     count = np.floor(time[pieces[1:] - 1] * RATE + _CLOCK_SLACK).astype(np.int64) - first + 1
     usable = (count >= 2) & (np.diff(pieces) >= 2)  # one step has no speed
     begin, end = pieces[:-1][usable], pieces[1:][usable]
     starts = np.append(0, np.cumsum(count[usable]))
-    frame, nearest, other, weight = _samples(time, begin, end, first[usable], starts)
+    frame = np.arange(starts[-1]) + np.repeat(first[usable] - starts[:-1], count[usable])
+    nearest, other, weight = np.empty_like(frame), np.empty_like(frame), np.zeros(len(frame))
+    _find_samples(time, begin, end, frame, starts, nearest, other, weight)
 
     tracks = rows.drop(columns="time")
     if weight.any() or len(nearest) != len(rows):
@@ -71,32 +75,29 @@ def _native_step(time: np.ndarray, vehicles: np.ndarray) -> float:
     return step_s
 
 
-@njit(cache=True)
-def _pieces(
-    time: np.ndarray, x: np.ndarray, y: np.ndarray, vehicles: np.ndarray, longest: float
-) -> np.ndarray:
-    new = np.zeros(len(time) + 1, np.bool_)
+@kernel
+def _mark_breaks(time: np.ndarray, x: np.ndarray, y: np.ndarray, longest_s: float, new: np.ndarray) -> None:
     for row in range(1, len(time)):
-        step = time[row] - time[row - 1]
-        moved = (x[row] - x[row - 1]) ** 2 + (y[row] - y[row - 1]) ** 2
-        new[row] = step > longest or moved > max(JUMP_M, JUMP_SPEED * step) ** 2
-    for row in vehicles:
-        new[row] = True
-    return np.flatnonzero(new)
+        step, dx, dy = time[row] - time[row - 1], x[row] - x[row - 1], y[row] - y[row - 1]
+        furthest = JUMP_SPEED * step if JUMP_SPEED * step > JUMP_M else JUMP_M
+        new[row] |= step > longest_s or dx * dx + dy * dy > furthest * furthest
 
 
-@njit(cache=True)
-def _samples(
-    time: np.ndarray, begin: np.ndarray, end: np.ndarray, first: np.ndarray, starts: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """For each new step: its frame, the two source rows around it (nearest first), and the other's weight."""
-    size = starts[-1]
-    frame, nearest, other = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
-    weight = np.zeros(size)
+@kernel
+def _find_samples(
+    time: np.ndarray,
+    begin: np.ndarray,
+    end: np.ndarray,
+    frame: np.ndarray,
+    starts: np.ndarray,
+    nearest: np.ndarray,
+    other: np.ndarray,
+    weight: np.ndarray,
+) -> None:
+    """For each frame, fill in the two source rows around it, and the weight of the further one."""
     for piece in range(len(begin)):
         row = begin[piece]
         for step in range(starts[piece], starts[piece + 1]):
-            frame[step] = first[piece] + step - starts[piece]
             now = frame[step] / RATE
             while row + 2 < end[piece] and time[row + 1] <= now:
                 row += 1
@@ -104,7 +105,6 @@ def _samples(
             nearest[step], other[step] = near, far
             if abs(now - time[near]) * RATE > _ON_FRAME:
                 weight[step] = (now - time[near]) / (time[far] - time[near])
-    return frame, nearest, other, weight
 
 
 def _interpolate(
