@@ -65,6 +65,22 @@ def test_sumo_s_own_gaps_are_kept(folder):
     assert set(read(folder / "run.xml")[0]["gap"].dropna()) == {22.5}
 
 
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "").replace('"', "'").encode("utf-16"),
+        lambda text: f'<?xml version="1.0" encoding="windows-1252"?><!-- Köln -->{text}'.encode("cp1252"),
+    ],
+    ids=["windows", "utf-16 on one line", "declared encoding"],
+)
+def test_files_as_editors_save_them_read_the_same(folder, save):
+    plain = read(folder)[0]
+    for path in folder.iterdir():
+        path.write_bytes(save(path.read_text()))
+    assert read(folder)[0].equals(plain)
+
+
 def test_gzip_reads_the_same(folder):
     plain = read(folder)[0]
     (folder / "run.xml").unlink()
@@ -92,8 +108,9 @@ def test_automation_comes_from_the_type(folder):
         ('<fcd-export a="' + "x" * (5 << 20), "longer than 4 MB"),
         ('<!DOCTYPE a [<!ENTITY b "c">]><fcd-export/>', "entity"),
         ("<fcd-export/>", "no usable track"),
+        ('<?xml version="1.0" encoding="ANSI"?>' + fcd(), "run.xml, line 1: unknown encoding"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_file_gets_one_message(folder, text, message):
     (folder / "run.xml").write_text(text)

@@ -91,6 +91,28 @@ def test_feet_declared_as_metres_are_refused(tmp_path, table, description):
         reading.events("table", path, description)
 
 
+@pytest.mark.parametrize(
+    ("table", "description"), [(PAIRS, pair_table()), (TRAFFIC, track_table({"speed": "speed"}))]
+)
+def test_velocities_along_x_give_the_events_of_both_directions(tmp_path, table, description):
+    signed = table.assign(
+        **{name: table[name] * np.cos(table["heading"]) for name in SPEEDS if name in table}
+    )
+    assert (signed["speed"] < 0).any()
+    expected, found = (
+        reading.events("table", write_csv(rows, tmp_path / "traffic.csv"), description)
+        for rows in (table, signed)
+    )
+    pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize(("factor", "message"), [(1 / 0.44704, "2.24 times"), (0.1, "0.1 times")])
+def test_speeds_that_contradict_the_positions_are_refused(tmp_path, factor, message):
+    path = write_csv(TRAFFIC.assign(speed=TRAFFIC["speed"] * factor), tmp_path / "tracks.csv")
+    with pytest.raises(InputError, match=rf"tracks\.csv: The speeds are {message} what the positions imply"):
+        reading.events("table", path, track_table({"speed": "speed"}))
+
+
 def test_one_column_can_give_both_kind_and_automation(tmp_path):
     path = write_csv(TRAFFIC[:3].assign(type=[1, 2, 4]), tmp_path / "tracks.csv")
     codes = {"kinds": {1: "car", 2: "truck", 4: "car"}, "automated_values": [4], "human_values": [1, 2]}

@@ -48,7 +48,7 @@ def stream(path: Path, roots: tuple[str, ...], on_element: Callable[[str, dict[s
         problem = "the gzip file is cut short or corrupt"
     except KeyError as error:
         problem = f"the attribute {error} is missing"
-    except ValueError as error:
+    except (ValueError, LookupError) as error:
         problem = str(error)
     else:
         return root

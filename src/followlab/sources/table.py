@@ -94,6 +94,8 @@ def _scenes(file_name: str, parts: list[pd.Series], rows: int) -> pd.Categorical
 
 
 def _to_tracks(rows: pd.DataFrame, settings: TableSettings) -> pd.DataFrame:
+    if "speed" in rows:  # a velocity along x is negative for the traffic that drives the other way
+        rows["speed"] = rows["speed"].abs()
     if "y" not in rows:
         return _on_a_straight_road(rows)
     if settings.y_axis == "down":

@@ -7,11 +7,12 @@ import pandas as pd
 
 from followlab.core.errors import InputError
 from followlab.sources.table_settings import TableSettings
+from followlab.tracks.plausibility import AGREEMENT
 
 # The share of the leader's length, and so also of the follower's, that lies between the two positions.
 LEADER_SHARE = {"front": 1.0, "centre": 0.5, "rear": 0.0}
 CHECK_STEPS = 10
-AGREEMENT = (0.7, 1.4)  # mph taken for ft/s, the closest two units, is out by 1.47
+STANDING = 0.1  # m/s; a mean speed within this of 0 may be noise
 
 
 def to_pairs(rows: pd.DataFrame, settings: TableSettings, path: Path) -> pd.DataFrame:
@@ -21,7 +22,9 @@ def to_pairs(rows: pd.DataFrame, settings: TableSettings, path: Path) -> pd.Data
     pair = rows.groupby(keys, observed=True, dropna=False).ngroup()
     rows["gap"] = _gap(rows, pair, settings)
     for speed, x in (("speed", "x"), ("leader_speed", "leader_x")):
-        if speed not in rows:
+        if speed in rows:  # a velocity along x is negative for the pairs that drive the other way
+            rows[speed] *= np.where(rows[speed].groupby(pair).transform("mean") < -STANDING, -1, 1)
+        else:
             once = rows.drop_duplicates([*keys, "time"])
             rows[speed] = _speed(once[x], once["time"], pair[once.index]).reindex(rows.index, method="ffill")
     _check_agreement(rows, pair, path)
