@@ -1,15 +1,23 @@
+import pkgutil
+from importlib import import_module
+
 import pandas as pd
 import pytest
 
+import followlab.drivers
 from followlab.core.errors import Unavailable
+from followlab.drivers.base import Driver
 from followlab.drivers.idm import IDM
 from followlab.drivers.store import to_bytes
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import IDMSettings, NeuralSettings
 from followlab.pipeline_registry import register_pipelines
-from followlab.pipelines.export.nodes import export_sumo
+from followlab.pipelines.export.nodes import export_onnx, export_sumo
 from followlab.pipelines.traffic.leader_nodes import caveats
+from followlab.pipelines.traffic.stress_nodes import stress_drivers
 from followlab.sources.settings import SourceSettings
+from followlab.storage.code import CodeFinder
+from followlab.storage.hashes import Hashes
 from tests.known_drivers import steady_event
 
 
@@ -18,6 +26,29 @@ def test_evaluation_stresses_drivers_and_no_test_event_reaches_traffic_or_export
     assert "stress_summary" in pipelines["evaluation"].all_outputs()
     for name in ("traffic", "export"):
         assert not {"test_events", "test_roster"} & pipelines[name].all_inputs()
+
+
+@pytest.mark.parametrize("node", [stress_drivers, export_onnx])
+def test_an_edit_to_any_driver_makes_the_nodes_that_load_it_stale(node):
+    for module in pkgutil.iter_modules(followlab.drivers.__path__, "followlab.drivers."):
+        import_module(module.name)
+    defining = {
+        kind.__module__ for kind in Driver.__subclasses__() if kind.__module__.startswith("followlab")
+    }
+    watched = CodeFinder(Hashes()).used_by([(node.__module__, node.__name__)]).digests
+    assert "followlab.drivers.adaptive" in defining
+    assert defining <= watched.keys()
+
+
+def test_the_notice_covers_every_source_that_drivers_were_borrowed_from():
+    saved = {
+        group: to_bytes(IDM(1, 2, 30, 2, 1.2), model="idm", group=group, seed=0, trained_on=origin)
+        for group, origin in (("all", "Waymo events"), ("aggressive", "NGSIM"))
+    }
+    events = steady_event(20.0, 10.0, 10.0).assign(split="train", leader_length=5.0)
+    files, _ = export_sumo(events, IDMSettings(), saved, pd.DataFrame(columns=["group", "seed"]), None)
+    assert "no commercial use" in files["NOTICE.txt"]
+    assert "Trained on: NGSIM." in files["NOTICE.txt"]
 
 
 def test_caveats_follow_the_source():

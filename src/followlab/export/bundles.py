@@ -28,10 +28,12 @@ def name_of(facts: Mapping[str, Any]) -> str:
 class Bundle:
     files: dict[str, bytes | str] = field(default_factory=dict)
     rows: list[dict[str, Any]] = field(default_factory=list)
+    notices: set[str] = field(default_factory=set)
 
     def add(self, facts: Mapping[str, Any], files: Mapping[str, bytes | str], **row: Any) -> None:
         self.files |= files
-        self.files["NOTICE.txt"] = notice(facts) + "\n"
+        self.notices.add(notice(facts))  # borrowed drivers may come from several sources
+        self.files["NOTICE.txt"] = "\n\n".join(sorted(self.notices)) + "\n"
         self.rows.append({key: facts[key] for key in (*IDENTITY, "trained_on")} | row)
 
 

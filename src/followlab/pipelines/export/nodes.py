@@ -6,7 +6,7 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 from followlab.core.errors import Unsupported
-from followlab.pipelines.traffic.stress_nodes import import_custom, saved_drivers
+from followlab.pipelines.saved_drivers import import_drivers, saved_drivers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,7 +29,7 @@ def export_onnx(
     from followlab.export.bundles import onnx_bundle
 
     drivers = saved_drivers(folders).values()
-    import_custom(custom)
+    import_drivers(custom)
     longest = events.groupby("event", observed=True).size().nlargest(CHECKED_EVENTS).index
     until = CHECKED_S + max(describe(saved)["warmup_s"] for saved in drivers)
     with one_thread():

@@ -5,12 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from followlab.core.errors import Unsupported
-from followlab.core.imports import resolve
+from followlab.pipelines.saved_drivers import import_drivers, saved_drivers
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     import pandas as pd
 
     from followlab.learning.settings import CustomModel
@@ -19,27 +16,13 @@ if TYPE_CHECKING:
     from followlab.sources.settings import SourceSettings
 
 
-def saved_drivers(folders: Sequence[Any]) -> dict[str, bytes]:
-    """The files of all models that have any."""
-    saved = {name: data for folder in folders if isinstance(folder, dict) for name, data in folder.items()}
-    if not saved:
-        raise Unsupported(folders[0].reason)
-    return saved
-
-
-def import_custom(custom: dict[str, CustomModel]) -> None:
-    for model in custom.values():
-        resolve(str(model.learner or model.driver))  # loading a driver never imports a user's module
-
-
 def _stress_one(
-    item: tuple[bytes, str, Conditions, dict[str, CustomModel]], settings: StressSettings
+    saved: bytes, conditions: Conditions, settings: StressSettings, custom: dict[str, CustomModel]
 ) -> dict[str, pd.DataFrame]:
     from followlab.drivers.store import describe, load_driver
     from followlab.simulation.stress import stress_test
 
-    saved, _, conditions, custom = item
-    import_custom(custom)
+    import_drivers(custom)
     facts = describe(saved)
     tables = stress_test(load_driver(saved), conditions, settings)
     for table in tables.values():
@@ -70,9 +53,8 @@ def stress_drivers(
             name: saved for name, saved in drivers.items() if describe(saved)["group"] == ALL
         } or drivers
     conditions = Conditions.of(events[events["split"] != "extra"])
-    # The class is named so that an edit to a driver's code makes its results stale.
-    items = {name: (saved, describe(saved)["class"], conditions, custom) for name, saved in drivers.items()}
-    parts = map_partitions(partial(_stress_one, settings=settings), items, "Stress test")
+    stress_one = partial(_stress_one, conditions=conditions, settings=settings, custom=custom)
+    parts = map_partitions(stress_one, drivers, "Stress test")
     summary, cases, gains, flow, platoons = (
         parts[name].concat() for name in ("summary", "cases", "gains", "flow_density", "trajectories")
     )
