@@ -49,8 +49,18 @@ def test_the_lead_matches_the_leaderboards_own_paired_interval():
         assert lead[f"difference{end}"] == pytest.approx(row[f"mse_gap_vs_idm{end}"])
 
 
-def test_one_driver_or_one_model_claims_no_lead():
-    assert "cannot be tested" in said(results_of({"idm": [1.0], "lstm": [9.0]}))
+@pytest.mark.parametrize(("drivers", "words"), [(1, "cannot be"), (5, "cannot be"), (6, "Its lead is real")])
+def test_a_lead_is_tested_only_with_enough_drivers(drivers, words):
+    results = results_of({"idm": SPREAD[:drivers], "lstm": SPREAD[:drivers] + 5})
+    assert words in said(results)
+    assert results["leads"]["real"].item() == (drivers == 6)
+
+
+def test_a_model_without_a_score_is_no_rival():
+    assert "Its lead is real" in said(results_of({"idm": SPREAD, "lstm": SPREAD + 1, "sac": SPREAD * np.nan}))
+
+
+def test_one_model_claims_no_lead():
     assert "lead" not in said(results_of({"idm": SPREAD}))
 
 

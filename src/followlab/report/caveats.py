@@ -49,7 +49,7 @@ def _few_drivers(board: pd.DataFrame, few: int) -> Iterator[Finding]:
     if counts:
         yield (
             "There are few test drivers" + (" of a style." if max(drivers.values()) >= few else "."),
-            f"With {listed(counts)}, even the intervals are rough. folds=4 scores the other drivers too.",
+            f"With {listed(counts)}, even the intervals are rough. folds=5 scores the other drivers too.",
         )
 
 

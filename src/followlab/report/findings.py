@@ -19,6 +19,7 @@ from followlab.report.vocabulary import (
 
 Finding = tuple[str, str]  # the claim, and what backs it
 BASELINES = ("idm", "speed_match")
+FEWEST_DRIVERS = 6  # to test a lead: fewer all favour one of two equal models more than 5% of the time
 
 
 def findings(results: Mapping[str, Any]) -> list[Finding]:
@@ -47,11 +48,11 @@ def _best(best: dict, models: int) -> Finding:
 
 
 def _lead(leads: pd.DataFrame, group: str) -> Iterator[Finding]:
-    leads = leads[leads["group"] == group]
+    leads = leads[leads["group"] == group].dropna(subset="difference")  # a caveat names the unscored
     if leads.empty:
         return
     if leads["difference_low"].isna().all():
-        yield "Whether its lead is real cannot be tested.", "An interval needs more than one test driver."
+        yield "Whether its lead is real cannot be tested.", f"That takes {FEWEST_DRIVERS} test drivers."
         return
     rows = leads.to_dict("records")
     rivals = [row for row in rows if not row["real"]]

@@ -34,6 +34,7 @@ def judge_leads(leaderboard: Any, *event_scores: Any) -> pd.DataFrame:
     """Each model's gap MSE less that of its group's best. A lead is `real` if the interval excludes zero."""
     import pandas as pd
 
+    from followlab.report.findings import FEWEST_DRIVERS
     from followlab.scoring.intervals import interval, resample
 
     scores = _joined(event_scores).groupby(["model", "group"])
@@ -42,8 +43,10 @@ def judge_leads(leaderboard: Any, *event_scores: Any) -> pd.DataFrame:
         errors = ranked.set_index("model")["mse_gap"]
         best, *others = errors.index
         draws = {model: resample(scores.get_group((model, group)))["mse_gap"] for model in errors.index}
+        testable = ranked["drivers"].iloc[0] >= FEWEST_DRIVERS
         for model in others:
-            limits = interval("difference", draws[model] - draws[best])
+            paired = draws[model] - draws[best]
+            limits = interval("difference", paired if testable else paired[:0])
             difference = errors[model] - errors[best]
             rows.append([model, group, best, difference, *limits.values(), limits["difference_low"] > 0])
     columns = ["model", "group", "best", "difference", "difference_low", "difference_high", "real"]
