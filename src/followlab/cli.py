@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import shlex
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
@@ -71,7 +72,7 @@ def download(source: str, sets: tuple[str, ...], folder: Path | None, accept_lic
         click.echo(licence)
         return accept_licence or click.confirm("Do you accept these terms?")
 
-    raw = f" --params=raw={folder.resolve()}" if folder else ""
+    raw = " " + shlex.quote(f"--params=raw={folder.resolve()}") if folder else ""
     folder = folder or (find_kedro_project(Path.cwd()) or Path()) / "data" / "01_raw" / source
     with Terminal() as terminal, listening(terminal.show):
         checks = download(source, folder, accept, sets)

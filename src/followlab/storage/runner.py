@@ -86,7 +86,8 @@ class RefreshRunner(AbstractRunner):
             with listening(self._terminal.show, node.name):
                 progress("", 0, 1)
                 record = refresh.update(node, hooks)
-            self._terminal.node_ended(node.name, record)
+            not_asked = OPTIONAL in node.tags and bool(refresh.reasons(node.outputs))
+            self._terminal.node_ended(node.name, record, quietly=not_asked)
             if record.ran:
                 self._records.save_run(run)
 

@@ -1,15 +1,19 @@
 """What a run shows while it works."""
 
+from __future__ import annotations
+
 import re
 import threading
 import time
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from followlab.core.progress import Update
-from followlab.storage.records import NodeRecord
+
+if TYPE_CHECKING:  # the records bring in Kedro, which `followlab download` does not need
+    from followlab.storage.records import NodeRecord
 
 LOG_EVERY_S = 30  # how often progress is written out when the output is a file
 FILE_WIDTH = 250
@@ -73,17 +77,18 @@ class Terminal:
             if key not in self._bars:
                 self._progress.start()  # only now, since it would hide a question asked before
                 self._bars[key] = self._progress.add_task(title, note="", total=None)
-            total = update.total if update.total > 1 else None  # a single task has no share to show
+            # A single task has no share to show, unless it reports a fraction of itself.
+            total = update.total if update.total > 1 or update.done else None
             self._progress.update(self._bars[key], completed=update.done, total=total, note=update.note)
         if not self.console.is_terminal and time.monotonic() - self._logged > LOG_EVERY_S:
             self.say(f"  ... {title} {update.done / update.total:.0%} {update.note}".rstrip())
 
-    def node_ended(self, name: str, record: NodeRecord) -> None:
+    def node_ended(self, name: str, record: NodeRecord, quietly: bool = False) -> None:
         with self._lock:
             self._ended.add(name)
             for key in [key for key in self._bars if key[0] == name]:
                 self._remove(key)
-        if record.ran:
+        if record.ran and not quietly:
             self.say(f"  ran {name:<32} {record.seconds:6.1f} s  {record.reason}")
 
     def _remove(self, key: tuple[str, str]) -> None:
