@@ -14,6 +14,7 @@ from followlab.learning.reward_maps import CELLS, reward_maps
 from followlab.learning.settings import IQLearnSettings
 from followlab.learning.task import Task
 from followlab.learning.training import Job, run
+from followlab.pareto.resampling import draw_counts
 from followlab.scoring.intervals import QUANTILES
 from followlab.simulation.batch import EventSet
 
@@ -25,7 +26,7 @@ def _refit(refit: tuple[str, int], events: pd.DataFrame, settings: IQLearnSettin
     kind, seed = refit
     own = EventSet.from_table(events[events["kind"] == kind].assign(split="train"))
     driver, drivers = pd.factorize(own.index["driver"])
-    draws = np.random.default_rng(seed).multinomial(len(drivers), np.full(len(drivers), 1 / len(drivers)))
+    draws = draw_counts(len(drivers), 1, seed)[0]
     resampled = own.select(np.arange(len(own)).repeat(draws[driver]))
     reward = run(Job("iqlearn", settings, seed=seed), Task(resampled, seed)).reward
     assert reward is not None
