@@ -73,7 +73,7 @@ class Watch(BaseCallback):
 
 
 def race_ours(model, events, seed, start):
-    job = Job(model, ALGORITHMS[model].settings(), seed=seed)
+    job = Job(model, ALGORITHMS[model].settings(checks=1), seed=seed)  # checks score, and change no update
     task, race = task_of(job, events), start()
     with contextlib.suppress(Finished):
         run(job, replace(task, on_round=race.look))

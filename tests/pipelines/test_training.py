@@ -150,3 +150,8 @@ def test_folds_compare_a_grid_on_non_test_events(study):
     tested = pd.read_csv(study.newest("folded", "idm/scores.csv"))["events"][0]
     assert list(table["setting"]) == ["headway=[0.1, 3]", "headway=[0.1, 0.2]"]
     assert (table["events"] == 40 - tested).all()
+
+
+def test_borrowed_drivers_are_not_tested_on_their_training_events(study):
+    printed = study.run("resplit", EVENTS, "--pipeline=train_idm", code=1, drivers_from="first", split_seed=1)
+    assert "split_seed=0" in printed

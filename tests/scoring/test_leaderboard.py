@@ -48,3 +48,10 @@ def test_pairing_shows_a_small_steady_lead():
 
 def test_one_driver_gives_no_interval():
     assert score_table(scores("m", [1.0, 3.0], drivers=["a", "a"]))["mse_gap_low"].isna().all()
+
+
+def test_a_model_without_a_score_comes_last():
+    table = score_table(
+        pd.concat([scores("broken", [np.nan] * 2), scores("b", [2.0] * 2), scores("a", [1.0] * 2)])
+    )
+    assert list(table["model"]) == ["a", "b", "broken"]

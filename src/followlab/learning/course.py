@@ -44,7 +44,7 @@ class Optimiser:
 
     def __init__(self, module: nn.Module, rate: float, weight_decay: float = 0.0) -> None:
         self.weights = list(module.parameters())
-        self.rate = rate
+        self.rate, self.weight_decay = rate, weight_decay
         self.adam = torch.optim.AdamW(self.weights, rate, (0.9, 0.99), weight_decay=weight_decay, fused=True)
 
     def descend(self, loss: Tensor, largest_norm: float | None = None) -> None:
@@ -73,6 +73,11 @@ class Course:
         self.notes: list[str] = []
         self.reward: Model | None = None  # averaged and kept along with the driver
 
+    @property
+    def caution(self) -> float:
+        """How much of the weight decay and the jitter applies by now."""
+        return min(1, self.share_done / self.settings.ease_in) if self.settings.ease_in else 1
+
     def optimiser(self, module: nn.Module, rate: float, weight_decay: float = 0.0) -> Optimiser:
         self.optimisers.append(Optimiser(module.to(self.task.device), rate, weight_decay))
         return self.optimisers[-1]
@@ -86,7 +91,9 @@ class Course:
         """One round of driving by a policy, with `copies` rollouts of each window."""
         settings, policy = self.settings, self.driver
         assert isinstance(settings, PolicySettings) and isinstance(policy, Policy)
-        return explore(policy, self.sample(hold=steps_in(settings.hold_s), copies=copies), jitter)
+        return explore(
+            policy, self.sample(hold=steps_in(settings.hold_s), copies=copies), jitter * self.caution
+        )
 
     def rounds(self) -> Iterator[int]:
         """Yields once per round; the caller trains the driver in between."""
@@ -95,7 +102,9 @@ class Course:
         average, average_reward = copy.deepcopy(self.driver), copy.deepcopy(self.reward)
         for done in range(1, total + 1):
             for optimiser in self.optimisers:
-                optimiser.adam.param_groups[0]["lr"] = optimiser.rate * (1 - (1 - FINAL_RATE) * done / total)
+                (group,) = optimiser.adam.param_groups
+                group["lr"] = optimiser.rate * (1 - (1 - FINAL_RATE) * done / total)
+                group["weight_decay"] = optimiser.weight_decay * self.caution
             yield done
             self.share_done = done / total
             share = 1 / (1 + AVERAGED_SHARE * done)
@@ -137,8 +146,16 @@ class Course:
         if not self.curve:
             raise InputError("Training diverged before its first checkpoint. Lower the learning rates.")
         curve = pd.DataFrame(self.curve)
-        best = curve.sort_values(["crashes", "mse_gap"]).index[0] if choose else curve.index[-1]
-        if curve["mse_gap"].iloc[-1] > RELAPSE * curve["mse_gap"].min():
+        early = (
+            curve["round"] < 1.5 * self.settings.ease_in * self.settings.rounds
+        )  # not yet shaped by the decay
+        best = (
+            curve.assign(early=early).sort_values(["crashes", "early", "mse_gap"]).index[0]
+            if choose
+            else curve.index[-1]
+        )
+        # The Pareto term raises the gap error on purpose.
+        if not self.task.surface and curve["mse_gap"].iloc[-1] > RELAPSE * curve["mse_gap"].min():
             self.notes.append(f"diverged late; the driver is that of round {curve['round'][best]}")
         driver, reward = self.kept[best]
         return Trained(

@@ -12,7 +12,7 @@ from followlab.events.splits import assign_folds
 from followlab.learning.settings import LearnerSettings
 from followlab.learning.training import Job, run, task_of
 from followlab.scoring.metrics import score_events
-from followlab.simulation.rollout import drive
+from followlab.simulation.rollout import drive, outlasting
 
 
 def grid_of(job: Job) -> dict[str, Job]:
@@ -55,5 +55,8 @@ def cross_validate(jobs: list[Job], events: pd.DataFrame, folds: int, split_seed
         for setting, each in grid_of(job).items()
         for fold in range(folds)
     ]
-    score = partial(_score_fold, events=with_folds(events.reset_index(drop=True), folds, split_seed))
+    score = partial(
+        _score_fold,
+        events=with_folds(outlasting(events, jobs[0].warmup_s).reset_index(drop=True), folds, split_seed),
+    )
     return pd.concat(parallel_map(score, items, "Cross-validating"), ignore_index=True)

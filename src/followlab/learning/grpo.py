@@ -17,7 +17,7 @@ def group_relative_advantage(reward: Tensor, alive: Tensor, discount: float, gro
 
 def learn(task: Task, settings: GRPOSettings) -> Trained:
     course, policy = start_course(task, settings)
-    optimiser = course.optimiser(policy, settings.learning_rate)
+    optimiser = course.optimiser(policy, settings.learning_rate, settings.weight_decay)
     for _ in course.rounds():
         experience = course.explore(copies=settings.group_size)
         reward = reward_of(experience, settings.reward, settings.discount, task.surface)

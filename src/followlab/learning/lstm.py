@@ -19,7 +19,7 @@ def learn(task: Task, settings: LSTMSettings) -> Trained:
     driver = LSTMDriver(settings.width)
     fit_scaler(driver.scaler, task.train)
     course = Course(task, settings, driver)
-    optimiser = course.optimiser(driver, settings.learning_rate)
+    optimiser = course.optimiser(driver, settings.learning_rate, settings.weight_decay)
     # Recordings hardly ever come near a crash, so some windows start too close and need only stay clear.
     close_call = torch.arange(settings.windows, device=task.device) < int(
         settings.close_calls * settings.windows

@@ -25,7 +25,9 @@ class PPO:
         self.settings = settings
         self.course, self.policy = start_course(task, settings)
         self.critic = MLP(critic_inputs, settings.width)
-        self.policy_optimiser = self.course.optimiser(self.policy, settings.learning_rate)
+        self.policy_optimiser = self.course.optimiser(
+            self.policy, settings.learning_rate, settings.weight_decay
+        )
         self.critic_optimiser = self.course.optimiser(self.critic, settings.critic_learning_rate)
 
     def update(self, experience: Experience, state: Tensor, reward: Tensor) -> None:

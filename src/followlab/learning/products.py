@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from followlab.core.errors import InputError, Unsupported
 from followlab.core.parallel import parallel_map
 from followlab.drivers.store import describe, to_bytes
 from followlab.learning.training import Job, run, task_of
@@ -22,7 +23,7 @@ class Products:
     event_fits: pd.DataFrame
 
 
-def _produce(job: Job, events: pd.DataFrame, origin: dict[str, str]) -> Products:
+def _produce(job: Job, events: pd.DataFrame, origin: dict) -> Products:
     trained = run(job, task_of(job, events))
     identity = {key: getattr(job, key) for key in IDENTITY}
     facts = identity | origin | {"warmup_s": job.warmup_s, "training_events": trained.events}
@@ -43,7 +44,7 @@ def _produce(job: Job, events: pd.DataFrame, origin: dict[str, str]) -> Products
     )
 
 
-def produce(jobs: list[Job], events: pd.DataFrame, origin: dict[str, str]) -> Products:
+def produce(jobs: list[Job], events: pd.DataFrame, origin: dict) -> Products:
     parts = parallel_map(partial(_produce, events=events, origin=origin), jobs, "Training")
     return Products(
         {name: data for part in parts for name, data in part.drivers.items()},
@@ -54,9 +55,19 @@ def produce(jobs: list[Job], events: pd.DataFrame, origin: dict[str, str]) -> Pr
     )
 
 
-def borrow(drivers: dict[str, bytes]) -> Products:
-    """Drivers trained elsewhere, with what their files say of them."""
-    keys = [*IDENTITY, "trained_on", "warmup_s", "training_events"]
-    training = pd.DataFrame([describe(data) for data in drivers.values()])[keys]
+def borrow(drivers: dict[str, bytes], here: dict, groups: list[str] | None) -> Products:
+    """Drivers trained elsewhere, with what their files say of them. `here` is the origin of our own events."""
+    drivers = {
+        name: data for name, data in drivers.items() if not groups or describe(data)["group"] in groups
+    }
+    if not drivers:
+        raise Unsupported("None of the borrowed drivers belongs to the chosen `groups`.")
+    facts = pd.DataFrame([describe(data) for data in drivers.values()])
+    if facts["trained_on"][0] == here["trained_on"] and facts["split_seed"][0] != here["split_seed"]:
+        raise InputError(
+            f"These drivers learned from {here['trained_on']} with split_seed={facts['split_seed'][0]}. Use that "
+            "seed here too, or they would be tested on their own training events."
+        )
+    training = facts[[*IDENTITY, "trained_on", "warmup_s", "training_events"]]
     nothing = pd.DataFrame(columns=IDENTITY)
     return Products(drivers, {}, training.assign(training_s=0.0, parameters="", notes=""), nothing, nothing)

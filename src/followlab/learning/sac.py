@@ -23,7 +23,7 @@ def learn(task: Task, settings: SACSettings) -> Trained:
         )
 
     for _ in sac.course.rounds():
-        experience = sac.course.explore()
+        experience = sac.course.explore(jitter=settings.jitter)
         reward = reward_of(experience, settings.reward, settings.discount) * (1 - settings.discount)
         replay = sac.replay.add(experience.transitions(experience.tracking_state(), reward))
         for _ in range(settings.updates_per_round):

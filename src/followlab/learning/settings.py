@@ -2,10 +2,19 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
 from followlab.core.settings import Settings
 
+
+def _rising(bounds: tuple[float, float]) -> tuple[float, float]:
+    if bounds[0] > bounds[1]:
+        raise ValueError("give the lower bound first")
+    return bounds
+
+
+Bounds = Annotated[tuple[PositiveFloat, PositiveFloat], AfterValidator(_rising)]
+Share = Annotated[float, Field(ge=0, lt=1)]
 Discount = Annotated[float, Field(gt=0, lt=1)]
 ImportPath = Annotated[str, Field(pattern=r"^[\w.]+:[\w.]+$")]
 Seconds = Annotated[float, Field(ge=0.1, le=600)]
@@ -38,11 +47,11 @@ class LearnerSettings(Settings):
 class IDMSettings(LearnerSettings):
     """Bounds of the search, in SI units."""
 
-    acceleration: tuple[PositiveFloat, PositiveFloat] = (0.1, 4.0)
-    deceleration: tuple[PositiveFloat, PositiveFloat] = (0.1, 8.0)
-    desired_speed: tuple[PositiveFloat, PositiveFloat] = (5.0, 50.0)
-    standstill_gap: tuple[PositiveFloat, PositiveFloat] = (0.1, 15.0)
-    headway: tuple[PositiveFloat, PositiveFloat] = (0.05, 5.0)
+    acceleration: Bounds = (0.1, 4.0)
+    deceleration: Bounds = (0.1, 8.0)
+    desired_speed: Bounds = (5.0, 50.0)
+    standstill_gap: Bounds = (0.1, 15.0)
+    headway: Bounds = (0.05, 5.0)
     generations: PositiveInt = 150
     event_fits: Annotated[int, Field(ge=0)] = 500  # at most this many events also get a fit of their own
 
@@ -52,6 +61,8 @@ class NeuralSettings(LearnerSettings):
     rounds: PositiveInt = 100
     checks: PositiveInt = 15  # closed-loop scorings, among which the checkpoint is chosen
     learning_rate: PositiveFloat = 3e-3
+    weight_decay: NonNegativeFloat = 0.0
+    ease_in: Share = 0.0  # of the rounds, over which weight decay and jitter rise from nothing
     windows: PositiveInt = 256  # stretches of events driven in a round
     window_s: Seconds = 20.0
 
@@ -61,7 +72,7 @@ class LSTMSettings(NeuralSettings):
     checks: PositiveInt = 10
     windows: PositiveInt = 128
     window_s: Seconds = 25.0
-    close_calls: Annotated[float, Field(ge=0, lt=1)] = 0.25  # share of windows
+    close_calls: Share = 0.25  # share of windows
     learning_rate: PositiveFloat = 1e-2
 
 
@@ -94,6 +105,8 @@ class ActorCriticSettings(ClippedSettings):
 
 
 class PPOSettings(ActorCriticSettings):
+    weight_decay: NonNegativeFloat = 3.0
+    ease_in: Share = 0.4
     reward: RewardSettings = RewardSettings()
 
 
@@ -102,6 +115,8 @@ class GRPORewardSettings(RewardSettings):
 
 
 class GRPOSettings(ClippedSettings):
+    weight_decay: NonNegativeFloat = 3.0
+    ease_in: Share = 0.4
     reward: GRPORewardSettings = GRPORewardSettings()
     windows: PositiveInt = 96
     minibatches: PositiveInt = 2
@@ -131,6 +146,7 @@ class SoftSettings(PolicySettings):
     noise: PositiveFloat = 0.3
     learning_rate: PositiveFloat = 1e-3
     windows: PositiveInt = 64
+    jitter: NonNegativeFloat = 1.0  # m/s² of noise on top of the policy's, when it gathers transitions
     updates_per_round: PositiveInt = 20
     batch: PositiveInt = 256
     temperature: PositiveFloat = 0.05
@@ -141,6 +157,9 @@ class SoftSettings(PolicySettings):
 
 
 class SACSettings(SoftSettings):
+    weight_decay: NonNegativeFloat = 2.0
+    jitter: NonNegativeFloat = 0.4
+    ease_in: Share = 0.4
     discount: Discount = 0.8
     temperature: PositiveFloat = 0.005
     learning_rate: PositiveFloat = 2e-3
@@ -155,9 +174,9 @@ class SACSettings(SoftSettings):
 
 
 class IQLearnSettings(SoftSettings):
+    weight_decay: NonNegativeFloat = 2.0
     rounds: PositiveInt = 60
     checks: PositiveInt = 20
-    jitter: NonNegativeFloat = 1.0  # m/s² of noise on top of the policy's, when it gathers transitions
     regularisation: PositiveFloat = 0.5
 
 

@@ -45,7 +45,9 @@ class SoftActorCritic:
         self.critics = nn.ModuleList(
             ActionValue(settings.critic_width, critic_inputs) for _ in range(critics)
         )
-        self.policy_optimiser = self.course.optimiser(self.policy, settings.learning_rate)
+        self.policy_optimiser = self.course.optimiser(
+            self.policy, settings.learning_rate, settings.weight_decay
+        )
         self.critic_optimiser = self.course.optimiser(self.critics, settings.critic_learning_rate)
         self.targets = copy.deepcopy(self.critics)
         self.replay = Replay(settings.replay_rounds)

@@ -1,5 +1,6 @@
 """Score tables: means over seeds, intervals, and paired differences from the baselines."""
 
+import numpy as np
 import pandas as pd
 
 from followlab.scoring.intervals import interval, resample
@@ -37,7 +38,13 @@ def score_table(event_scores: pd.DataFrame) -> pd.DataFrame:
     for labels, scores in event_scores.groupby(keys, sort=False):
         resamples = resample(scores)
         entries.append((dict(zip(keys, labels, strict=True)) | _row(scores, resamples), resamples))
-    entries.sort(key=lambda entry: (entry[0]["group"] != "all", entry[0]["group"], entry[0]["mse_gap"]))
+    entries.sort(
+        key=lambda entry: (
+            entry[0]["group"] != "all",
+            entry[0]["group"],
+            np.nan_to_num(entry[0]["mse_gap"], nan=np.inf),
+        )
+    )
 
     for baseline in BASELINES if event_scores["model"].nunique() > 1 else ():
         # Reversed, so that among a baseline's settings the best one stands.

@@ -50,14 +50,23 @@ def rollout(driver: Follower, windows: Windows, memory: Tensor | None = None) ->
     return Rollout(torch.stack(gaps), torch.stack(speeds), torch.stack(actions))
 
 
-def drivable(events: EventSet, warmup: int) -> EventSet:
-    """The events that go on for a second after the warm-up."""
-    long_enough = events.select(events.length > warmup + RATE)
-    if not len(long_enough):
+def _outlasts(length: "np.ndarray | pd.Series", warmup: int) -> np.ndarray:
+    long_enough = np.asarray(length > warmup + RATE)
+    if not long_enough.any():
         raise InputError(
             f"warmup_s={warmup / RATE:g} leaves no event with a second to drive. Lower warmup_s."
         )
     return long_enough
+
+
+def drivable(events: EventSet, warmup: int) -> EventSet:
+    """The events that go on for a second after the warm-up."""
+    return events.select(_outlasts(events.length, warmup))
+
+
+def outlasting(events: pd.DataFrame, warmup_s: float) -> pd.DataFrame:
+    """`drivable` for a table, to be applied before it is cut into groups or folds."""
+    return events[_outlasts(events.groupby("event")["time"].transform("size"), steps_in(warmup_s))]
 
 
 def in_chunks(events: EventSet, cells: int = CELLS_AT_ONCE) -> Iterator[EventSet]:

@@ -33,6 +33,7 @@ def plan_jobs(
 ) -> list[Job]:
     from followlab.events.groups import trainable_groups
     from followlab.learning.training import Job
+    from followlab.simulation.rollout import outlasting
 
     models = settings if isinstance(settings, dict) else {model: settings}
     if not models:
@@ -43,7 +44,7 @@ def plan_jobs(
     return [
         Job(name, block, group, each_seed, warmup_s, device, reward)
         for name, block in models.items()
-        for group in trainable_groups(events, groups)
+        for group in trainable_groups(outlasting(events, warmup_s), groups)
         for each_seed in range(seed, seed + seeds)
     ]
 
@@ -53,16 +54,22 @@ def train_drivers(
     source: SourceSettings,
     borrowed: dict[str, bytes] | None,
     drivers_from: str | None,
+    split_seed: int,
     outputs: tuple[str, ...],
     **plan: Any,
 ) -> list[Any]:
     from followlab.learning.products import borrow, produce
 
+    origin = {
+        "trained_on": source.label,
+        "credit": source.credit,
+        "licence": source.licence,
+        "split_seed": split_seed,
+    }
     if not drivers_from:
-        origin = {"trained_on": source.label, "credit": source.credit, "licence": source.licence}
         products = produce(plan_jobs(events=events, **plan), events, origin)
     elif borrowed:
-        products = borrow(borrowed)
+        products = borrow(borrowed, origin, plan["groups"])
     else:
         raise Unsupported(
             f"'{drivers_from}' has no {plan['model']} driver. Run its `train_{plan['model']}` first."
@@ -81,7 +88,7 @@ def cross_validate(events: pd.DataFrame, folds: int, split_seed: int, **plan: An
 
 
 def map_rewards(
-    rewards: dict[str, bytes], events: pd.DataFrame, source: SourceSettings, model: str
+    rewards: dict[str, bytes], events: pd.DataFrame, source: SourceSettings, model: str, learner: str
 ) -> pd.DataFrame:
     import pandas as pd
 

@@ -52,12 +52,14 @@ def template(model: str) -> Pipeline:
         node(
             "train",
             bound(nodes.train_drivers, outputs=products, **fixed),
-            plan | {"borrowed": f"{model}.borrowed_drivers"} | parameters("source", "drivers_from"),
+            plan
+            | {"borrowed": f"{model}.borrowed_drivers"}
+            | parameters("source", "drivers_from", "split_seed"),
             *products,
         ),
         node(
             "score_on_test_events",
-            scoring_nodes.score_drivers,
+            bound(scoring_nodes.score_drivers, learner=fixed["learner"]),
             tested | parameters("pairs", *([] if algorithm else [CUSTOM])),
             *("rollouts", "event_scores", "scores"),
         ),
@@ -78,7 +80,14 @@ def template(model: str) -> Pipeline:
     ]
     if "rewards" in products:
         inputs = [f"{model}.rewards", "training_events", "params:source"]
-        box.append(node("map_reward", bound(nodes.map_rewards, model=model), inputs, "reward_maps"))
+        box.append(
+            node(
+                "map_reward",
+                bound(nodes.map_rewards, model=model, learner=fixed["learner"]),
+                inputs,
+                "reward_maps",
+            )
+        )
         box.append(drawing("reward_maps"))
     if model == "adaptive":
         box.append(node("score_bands", scoring_nodes.predict_bands, tested, "bands", "band_coverage"))

@@ -18,13 +18,14 @@ if TYPE_CHECKING:
 
 
 def _with_events(
-    drivers: dict[str, bytes], events: pd.DataFrame
+    drivers: dict[str, bytes], events: pd.DataFrame, warmup_s: float
 ) -> Iterator[tuple[dict, Driver, pd.DataFrame]]:
     """Each saved driver that has test events of its group."""
     from followlab.drivers.store import describe, load_driver
     from followlab.events.groups import of_group
+    from followlab.simulation.rollout import outlasting
 
-    found = False
+    events, found = outlasting(events, warmup_s), False
     for saved in drivers.values():
         facts = describe(saved)
         if len(own := of_group(events, facts["group"])):
@@ -46,6 +47,7 @@ def score_drivers(
     source: SourceSettings,
     pairs: str,
     warmup_s: float,
+    learner: str,  # unused; it makes the driver's code, which a saved file only names, part of the recipe
     custom: dict[str, CustomModel] | None = None,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     import pandas as pd
@@ -60,7 +62,7 @@ def score_drivers(
         resolve(str(model.learner or model.driver))  # loading a driver never imports a user's module
     rollouts, scores = [], []
     with one_thread():
-        for identity, driver, own in _with_events(drivers, events):
+        for identity, driver, own in _with_events(drivers, events, warmup_s):
             driven = drive(driver, own, warmup_s)
             rollouts.append(driven.assign(**identity))
             scores.append(score_events(driven, own).assign(**identity))
@@ -82,7 +84,7 @@ def predict_bands(
     with one_thread():
         table = pd.concat(
             bands(driver, own, warmup_s, seed=identity["seed"]).assign(**identity)
-            for identity, driver, own in _with_events(drivers, events)
+            for identity, driver, own in _with_events(drivers, events, warmup_s)
             if isinstance(driver, AdaptiveDriver)
         )
     widths = table.assign(width=table["gap_high"] - table["gap_low"]).groupby(
