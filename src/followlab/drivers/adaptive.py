@@ -44,7 +44,7 @@ def safe_speed(gap: Tensor, leader_speed: Tensor) -> Tensor:
     return (room + (braking * MARGIN_S) ** 2).sqrt() - braking * MARGIN_S
 
 
-def smoothing(delay: "Tensor | float", dt: float) -> "Tensor | float":
+def smoothing(delay: Tensor, dt: float) -> Tensor:
     """A first-order filter's share per step, so that filter and hold delay by `delay` at any `dt`."""
     return dt / (delay + dt / 2)
 

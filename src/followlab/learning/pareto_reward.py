@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ class ParetoReward:
 
     analysis: Analysis
 
-    def __call__(self, *states: np.ndarray) -> np.ndarray:
+    def __call__(self, *states: Any) -> np.ndarray:
         objectives, headroom = self.analysis.score_following(*states)
         return (objectives - headroom).mean(-1)
 

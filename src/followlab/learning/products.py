@@ -56,7 +56,7 @@ def produce(jobs: list[Job], events: pd.DataFrame, origin: dict) -> Products:
 
 
 def borrow(drivers: dict[str, bytes], here: dict, groups: list[str] | None) -> Products:
-    """Drivers trained elsewhere, with what their files say of them. `here` is the origin of our own events."""
+    """Drivers trained elsewhere, with what their files say of them. `here` is our own events' origin."""
     drivers = {
         name: data for name, data in drivers.items() if not groups or describe(data)["group"] in groups
     }
@@ -65,8 +65,8 @@ def borrow(drivers: dict[str, bytes], here: dict, groups: list[str] | None) -> P
     facts = pd.DataFrame([describe(data) for data in drivers.values()])
     if facts["trained_on"][0] == here["trained_on"] and facts["split_seed"][0] != here["split_seed"]:
         raise InputError(
-            f"These drivers learned from {here['trained_on']} with split_seed={facts['split_seed'][0]}. Use that "
-            "seed here too, or they would be tested on their own training events."
+            f"These drivers learned from {here['trained_on']} with split_seed={facts['split_seed'][0]}. "
+            "Use that seed here too, or they would be tested on their own training events."
         )
     training = facts[[*IDENTITY, "trained_on", "warmup_s", "training_events"]]
     nothing = pd.DataFrame(columns=IDENTITY)

@@ -28,7 +28,7 @@ class LearnerSettings(Settings):
 
     def changed(self, changes: dict[str, Any]) -> "LearnerSettings":
         """A validated copy; a dotted name such as `reward.gap` reaches into a nested block."""
-        values = self.model_dump() | {"grid": {}}
+        values: dict[str, Any] = self.model_dump() | {"grid": {}}
         for name, value in changes.items():
             block, _, inner = name.partition(".")
             values[block] = {**values.get(block, {}), inner: value} if inner else value

@@ -113,5 +113,6 @@ def sweep_pareto_weight(events: pd.DataFrame, source: SourceSettings, **plan: An
 
     if not plan["surface_from"]:
         raise InputError("The sweep needs `surface_from=`, the name of a run with a saved Pareto analysis.")
-    jobs = plan_jobs(events=events, **plan | {"groups": ["all"]})
+    plan["groups"] = ["all"]
+    jobs = plan_jobs(events=events, **plan)
     return sweep(jobs, events, plan["settings"].pareto_sweep).assign(data=source.label)
