@@ -12,6 +12,8 @@ ROOT = Path(__file__).parents[1]
 
 # Starting workers costs more than most tests' work; the tests of workers ask for them.
 os.environ.setdefault("FOLLOWLAB_WORKERS", "1")
+# Small tensors gain nothing from threads, and on a busy machine their waiting is slow.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

@@ -11,6 +11,7 @@ import torch
 from followlab.core.errors import InputError, Unsupported
 from followlab.core.imports import resolve
 from followlab.core.progress import progress
+from followlab.core.threads import one_thread
 from followlab.drivers.base import Driver
 from followlab.events.groups import ALL, of_group
 from followlab.learning.registry import ALGORITHMS
@@ -72,7 +73,7 @@ def run(job: Job, task: Task) -> Trained:
     """Train one driver. The same job and events give the same weights."""
     if job.device != "cpu" and not getattr(torch, torch.device(job.device).type).is_available():
         raise InputError(f"device={job.device} was asked for, but torch finds none here. Use device=cpu.")
-    with _seeding, torch.random.fork_rng(devices=[]):
+    with _seeding, one_thread(), torch.random.fork_rng(devices=[]):
         torch.manual_seed(job.seed)
         started = time.perf_counter()
         result = _learn(job, task)
