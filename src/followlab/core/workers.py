@@ -106,6 +106,10 @@ def _work_locally(function: Callable[[Any], Any], item: Any, step: str) -> Any:
 
 
 def _join_pool(updates: Any, parent: int) -> None:
+    from joblib.externals.loky import process_executor
+
+    # loky takes growth of 300 MB for a leak and restarts the worker, and importing torch is that much.
+    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
     global _send
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which then stops its workers
     _send = None if updates is None else updates.put
