@@ -5,7 +5,6 @@ The traffic is simulated with SUMO, on six lanes of 500 m, and repeated in time 
 
 import argparse
 import multiprocessing
-import resource
 import sys
 import tempfile
 import time
@@ -17,9 +16,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.signal import savgol_filter
+from watching import PeakMemory
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from followlab.core.parallel import spread_over
 from followlab.events.extraction import extract_events
 from followlab.events.settings import ExtractionSettings
 from followlab.pipelines.events.nodes import extract, gather_events
@@ -137,9 +138,10 @@ def timed(function, path, repeats=1):
 
 def time_and_memory(warm_up, path):
     """In a process of its own, so that the peak is this file's."""
-    followlab_events(warm_up)
-    seconds = timed(followlab_events, path)[0]
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    with spread_over(1), PeakMemory() as memory:
+        followlab_events(warm_up)
+        seconds = timed(followlab_events, path)[0]
+    return seconds, memory.take()
 
 
 def main(small):
@@ -164,8 +166,7 @@ def main(small):
             print(f"  {title}: {theirs:.2f} s, {theirs / unstored:.1f} and {theirs / ours:.1f} times as long")
             print(f"    {errors(peer, table)}")
 
-        # A forked child would inherit this process's peak memory.
-        with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             longer, peak_gb = pool.submit(time_and_memory, warm_up, ten).result()
         print(f"{10 * rows:,} rows in one file: {longer:.1f} s")
         print(
