@@ -1,6 +1,7 @@
 """Kedro's settings for this project."""
 
 from followlab.parameters import Parameters
+from followlab.storage.catalog import Catalog
 from followlab.storage.config import ConfigLoader, Context
 from followlab.storage.session import RefreshSession
 
@@ -11,6 +12,7 @@ class ProjectConfigLoader(ConfigLoader):
 
 SESSION_CLASS = RefreshSession
 CONTEXT_CLASS = Context
+DATA_CATALOG_CLASS = Catalog
 CONFIG_LOADER_CLASS = ProjectConfigLoader
 CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "demo", "merge_strategy": {"parameters": "soft"}}
 
