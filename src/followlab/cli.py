@@ -92,6 +92,19 @@ def parameters(env: str | None) -> None:
     click.echo(yaml.safe_dump(values, sort_keys=False, allow_unicode=True, default_flow_style=None))
 
 
+@main.command()
+@click.option("--env", help="The source; demo by default.")
+@click.option("--name", help="The name, if the runs were given `name=`.")
+@out_option
+def lineage(env: str | None, name: str | None, out: Path | None) -> None:
+    """Write the kedro-viz lineage, with previews, as a static site in build/."""
+    from followlab.lineage import build_site
+
+    given = {"name": name, "out": out and str(out.expanduser().resolve())}
+    site = build_site(env, **{key: value for key, value in given.items() if value})
+    click.echo(f"To view it: python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(site))}")
+
+
 @main.group(invoke_without_command=True)
 @out_option
 @click.pass_context

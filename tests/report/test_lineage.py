@@ -1,9 +1,12 @@
 """The lineage as kedro-viz shows it."""
 
 import json
+import subprocess
+import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +19,7 @@ LAYERS = ["raw", "intermediate", "primary", "feature", "model input", "models", 
 
 @pytest.fixture(scope="module")
 def site(demo_run):
-    demo_run.kedro("viz", "build", "--include-previews")
+    subprocess.run([Path(sys.executable).with_name("followlab"), "lineage"], cwd=demo_run.path, check=True)
     return demo_run.path / "build"
 
 
@@ -80,6 +83,4 @@ def test_the_site_folds_each_algorithm_and_shows_previews(address, visit):
     page.wait_for_selector(".pipeline-metadata .heatmaplayer image", state="attached")
 
     assert all(url.startswith("https://fonts.googleapis.com/") for url in page.refused)
-    # kedro-viz 12.5 asks every static site for api/metadata, which its own build does not write.
-    own_fault = ("metadata fetch error", f"{address}api/metadata")
-    assert [error for error in page.errors if not any(part in error for part in own_fault)] == []
+    assert page.errors == []
