@@ -1,6 +1,8 @@
 import os
 import random
 import signal
+import subprocess
+import sys
 import threading
 import time
 
@@ -36,6 +38,18 @@ def test_workers_keep_order_report_progress_and_serve_later_maps():
     assert all(inner == [pid, pid] for _, pid, inner in results)
     assert ("node", "squaring 0", 1, 2, "halfway") in updates
     assert ("node", "all", 6, 6, "") in updates
+
+
+def test_a_multiprocessing_child_that_used_workers_ends():
+    script = (
+        "import multiprocessing; from followlab.core.parallel import parallel_map\n"
+        "child = multiprocessing.get_context('spawn').Process(target=parallel_map, args=(abs, [1, 2]))\n"
+        "child.start(); child.join(60); print(child.exitcode); child.kill()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=os.environ | {"FOLLOWLAB_WORKERS": "2"}, capture_output=True
+    )
+    assert done.stdout.strip() == b"0"
 
 
 def test_a_killed_worker_gives_one_message():

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextvars import ContextVar
+from multiprocessing.util import Finalize
 from typing import Any
 
 from followlab.core import progress
@@ -80,6 +81,8 @@ class Workers:
         if send := progress.listener.get():
             updates, reader = _relay(send)
             reader.start()
+        # A multiprocessing child waits for its own children when it ends, and idle workers never do.
+        Finalize(self, self.reset, exitpriority=100)
         self._pool = loky.ProcessPoolExecutor(
             self.count,
             initializer=_join_pool,
