@@ -1,15 +1,19 @@
 """How far exported drivers stray from our own rollouts, in ONNX Runtime and in SUMO."""
 
 import argparse
+import sys
+from pathlib import Path
 
 import numpy as np
 from recordings import RECORDINGS, training_events
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
 from followlab.export.onnx_graphs import OnnxDriver, to_onnx
-from followlab.export.sumo_replay import replay_driver, replay_type
 from followlab.export.sumo_types import additional_file, vehicle_type
 from followlab.learning.training import train
 from followlab.simulation.rollout import drive
+from tests.export.sumo_replay import replay_driver, replay_type
 
 # One algorithm for each kind of network; the others export the same graphs with other weights.
 NETWORKS = ("lstm", "grpo", "iqlearn", "adaptive")

@@ -16,13 +16,14 @@ grpo.trade_off_print:
   filepath: 08_reporting/grpo/trade_off.pdf
   show: The trade-off, drawn
 
-report.leads:
-  type: followlab.storage.datasets.Table
-  filepath: 08_reporting/report/leads.csv
-
 report.examples:
   type: followlab.storage.datasets.Table
   filepath: 08_reporting/report/examples.parquet
+
+findings:
+  type: followlab.storage.datasets.Text
+  filepath: 08_reporting/findings.txt
+  show: Findings
 
 paper_files:
   type: followlab.storage.datasets.Folder

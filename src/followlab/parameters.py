@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, create_model, field_validator
 
 from followlab.events.settings import ExtractionSettings
 from followlab.events.style_settings import StyleSettings
-from followlab.learning.leader_settings import LeaderSettings
+from followlab.leader_comparison.settings import LeaderSettings
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import CustomModel
 from followlab.pareto.settings import ParetoSettings

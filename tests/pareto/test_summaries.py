@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from followlab.core.intervals import draw_counts
 from followlab.pareto.front import front_of, on_front, place
-from followlab.pareto.resampling import draw_counts, resampled_medians
+from followlab.pareto.resampling import resampled_medians
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
 from followlab.pareto.summaries import _resampled_fronts, compare_drivers, describe_front, vehicle_headroom
 

@@ -46,7 +46,7 @@ def test_the_notice_covers_every_source_that_drivers_were_borrowed_from():
         for group, origin in (("all", "Waymo events"), ("aggressive", "NGSIM"))
     }
     events = steady_event(20.0, 10.0, 10.0).assign(split="train", leader_length=5.0)
-    files, _ = export_sumo(events, IDMSettings(), saved, pd.DataFrame(columns=["group", "seed"]), None)
+    files, _ = export_sumo(events, IDMSettings(), saved, pd.DataFrame(columns=["group", "seed"]), {})
     assert "no commercial use" in files["NOTICE.txt"]
     assert "Trained on: NGSIM." in files["NOTICE.txt"]
 

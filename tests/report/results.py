@@ -40,11 +40,10 @@ def results_of(offsets, source=SOURCE, replay=0.001, training_events=None, prefi
     return {name: Unavailable(f"There is no {name}.") for name in names if name != "provenance"} | {
         "quality": quality,
         "leaderboard": board,
-        "leads": nodes.judge_leads(board, *tables[::2]),
         "examples": nodes.pick_examples(200, *(table for run in runs.values() for table in run)),
     }
 
 
 def written(results, source=SOURCE, raw="a.csv"):
     provenance = {"followlab": "1", "parameters": {"name": raw}, "raw": {raw: "00"}, "libraries": {}}
-    return nodes.write_report(source, ReportSettings(), provenance, **results)
+    return nodes.write_report(source, ReportSettings(), provenance, **results)[1:]

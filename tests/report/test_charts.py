@@ -68,7 +68,7 @@ def test_a_runaway_model_is_given_in_words_and_a_lead_by_chance_is_hollow():
     results = results_of(
         {"idm": spread, "lstm": spread[::-1] + 0.01, "gail": spread + 1, "sac": [400.0] * 20}
     )
-    errors, differences = driver_charts.leaderboard("d", results["leaderboard"], results["leads"]).panels
+    errors, differences = driver_charts.leaderboard("d", results["leaderboard"]).panels
     assert errors.remarks == ["", "", "", "20 →"]
     assert [(dots.colour, dots.hollow) for dots in differences.layers] == [
         (model_colour("lstm"), True),
@@ -81,7 +81,7 @@ def test_a_runaway_model_is_given_in_words_and_a_lead_by_chance_is_hollow():
 )
 def test_the_leaderboard_draws_without_intervals_rivals_or_a_score(offsets):
     results = results_of(offsets)
-    chart = driver_charts.leaderboard("d", results["leaderboard"], results["leads"])
+    chart = driver_charts.leaderboard("d", results["leaderboard"])
     assert on_screen(chart)["data"][0]["marker"]["color"] == model_colour("idm")
     assert in_print(chart).startswith(b"%PDF")
 

@@ -4,6 +4,7 @@ import pytest
 
 from followlab.report.caveats import caveats
 from followlab.report.findings import findings
+from followlab.report.leads import leads_in
 from tests.report.results import results_of
 
 SPREAD = np.linspace(1, 9, 40)
@@ -44,7 +45,7 @@ def test_equal_models_have_no_real_lead():
 
 def test_the_lead_matches_the_leaderboards_own_paired_interval():
     results = results_of({"idm": SPREAD, "lstm": SPREAD[::-1] + 0.5})
-    lead, row = results["leads"].iloc[0], results["leaderboard"].iloc[1]
+    lead, row = leads_in(results["leaderboard"]).iloc[0], results["leaderboard"].iloc[1]
     for end in ("", "_low", "_high"):
         assert lead[f"difference{end}"] == pytest.approx(row[f"mse_gap_vs_idm{end}"])
 
@@ -53,7 +54,7 @@ def test_the_lead_matches_the_leaderboards_own_paired_interval():
 def test_a_lead_is_tested_only_with_enough_drivers(drivers, words):
     results = results_of({"idm": SPREAD[:drivers], "lstm": SPREAD[:drivers] + 5})
     assert words in said(results)
-    assert results["leads"]["real"].item() == (drivers == 6)
+    assert leads_in(results["leaderboard"])["real"].item() == (drivers == 6)
 
 
 def test_a_model_without_a_score_is_no_rival():

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from followlab.core.errors import Unavailable, Unsupported
-from followlab.pipelines.training.figure_nodes import draw
+from followlab.pipelines.drawing import draw
 from followlab.sources.settings import SourceSettings
 from tests.report.results import results_of, written
 
@@ -53,7 +53,7 @@ def test_names_from_a_users_files_stay_text(visit, tmp_path):
     source = SourceSettings(title=MARKUP, credit=MARKUP, licence=MARKUP)
     results = results_of(OFFSETS | {MARKUP: [0.5] * 3}, source, prefix=MARKUP)
     chart = "followlab.report.driver_charts:leaderboard"
-    drawn = draw(source, results["leaderboard"], results["leads"], chart=chart)
+    drawn = draw(source, results["leaderboard"], chart=chart)
     results["leaderboard_figure"], results["leaderboard_print"] = drawn
     results["pareto_summary"] = Unavailable(f"{MARKUP} `{MARKUP}`")
     (file := tmp_path / "report.html").write_text(written(results, source, MARKUP)[1], encoding="utf-8")

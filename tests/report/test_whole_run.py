@@ -21,6 +21,13 @@ def test_a_run_ends_with_the_path_of_the_report(demo_run):
     assert demo_run.printed.splitlines()[-1] == f"Report: {path}"
 
 
+def test_a_run_sums_up_in_its_findings_and_prints_no_table(demo_run):
+    ending = demo_run.printed.partition("\nFindings\n")[2]
+    best = pd.read_csv(demo_run.newest("leaderboard.csv"))["model"][0]
+    assert ending.startswith(f"data: demo (simulated)\n- {model_name(best)} has the least gap error")
+    assert "─" not in demo_run.printed and "Left out" not in ending
+
+
 def test_the_report_pipeline_reuses_all_that_the_run_made(demo_run):
     assert "  ran " not in demo_run.kedro("run", "--pipeline=report")
 

@@ -7,11 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import silu
 
-from followlab.core.units import DT
+from followlab.core.units import DT, MIN_ACCELERATION
 from followlab.drivers.base import Driver
 from followlab.drivers.networks import FEATURES, MLP, Scaler, features
 from followlab.simulation.batch import History
-from followlab.simulation.kinematics import MIN_ACCELERATION
 
 # name: (lowest, typical, highest). Any values within these make the law settle behind a steady leader.
 TRAITS = {

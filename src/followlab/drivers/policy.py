@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
+from followlab.core.units import MAX_ACCELERATION, MIN_ACCELERATION
 from followlab.drivers.base import Driver
 from followlab.drivers.networks import FEATURES, MLP, Scaler, features
-from followlab.simulation.kinematics import MAX_ACCELERATION, MIN_ACCELERATION
 
 HALF_RANGE = (MAX_ACCELERATION - MIN_ACCELERATION) / 2
 MIDDLE = (MAX_ACCELERATION + MIN_ACCELERATION) / 2

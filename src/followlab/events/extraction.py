@@ -6,13 +6,14 @@ from math import ceil, inf, radians
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import codes, starts_of
 from followlab.core.errors import InputError
 from followlab.core.units import DT, RATE
 from followlab.events.funnel import finish_funnel, funnel_row, refuse_empty
 from followlab.events.schema import OPTIONAL_COLUMNS, TYPES
 from followlab.events.settings import ExtractionSettings, Rules
 from followlab.events.stretches import Stretches
-from followlab.tracks.schema import MOTOR_VEHICLES, codes, is_ready_made, leader_rows, starts_of, track_starts
+from followlab.tracks.schema import MOTOR_VEHICLES, is_ready_made, leader_rows, track_starts
 
 TRACK_COLUMNS = (
     *("scene", "track", "vehicle", "frame", "length", "kind", "automated", "heading", "speed"),

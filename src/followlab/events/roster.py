@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from followlab.core.columns import without_unused
 from followlab.core.errors import Unsupported
 from followlab.events.schema import select_pairs
 from followlab.events.splits import assign_splits, name_drivers
@@ -29,10 +30,7 @@ def make_roster(events: pd.DataFrame, pairs: str = "human", split_seed: int = 0)
 def events_of(events: pd.DataFrame, roster: pd.DataFrame, style: pd.Series) -> pd.DataFrame:
     """The steps of the roster's events, with their `driver`, `split` and `style`."""
     labels = roster.assign(style=style).set_index("event")[["driver", "split", "style"]].astype("category")
-    steps = events[events["event"].isin(labels.index)].reset_index(drop=True)
     # Unused categories would carry the names of test events into the training file.
-    steps = steps.assign(
-        **{n: steps[n].cat.remove_unused_categories() for n in steps.select_dtypes("category")}
-    )
+    steps = without_unused(events[events["event"].isin(labels.index)].reset_index(drop=True))
     names = steps["event"].astype("category").array
     return steps.assign(**labels.loc[names.categories].iloc[names.codes].reset_index(drop=True))

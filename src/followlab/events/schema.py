@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import codes, join_tables
 from followlab.core.errors import InputError
-from followlab.tracks.schema import codes, join_tables
 
 COLUMNS = (
     "event",

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unsupported
+from followlab.core.intervals import QUANTILES
 from followlab.core.settings import Settings
 from followlab.events.style_features import FEATURES
 from followlab.events.style_settings import StyleSettings
@@ -110,5 +111,5 @@ def _stability(
             )
         except Unsupported:
             kept.append(0.0)
-    low, high = np.quantile(kept, [0.025, 0.975])
+    low, high = np.quantile(kept, QUANTILES)
     return {"mean": np.mean(kept), "low": low, "high": high}

@@ -9,11 +9,10 @@ from torch import Tensor, nn
 
 from followlab.core.errors import InputError
 from followlab.core.formats import check_format
-from followlab.core.units import DT, RATE
+from followlab.core.units import DT, MAX_ACCELERATION, MIN_ACCELERATION, RATE
 from followlab.drivers.base import Driver
 from followlab.export.extras import require
 from followlab.simulation.batch import STATE_COLUMNS, History, steps_in
-from followlab.simulation.kinematics import MAX_ACCELERATION, MIN_ACCELERATION
 
 FORMAT = 1
 OPSET = 17

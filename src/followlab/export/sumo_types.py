@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Comment, Element, SubElement, indent, tostring
 
 import pandas as pd
 
-from followlab.simulation.kinematics import MIN_ACCELERATION
+from followlab.core.units import MIN_ACCELERATION
 
 FORMAT = 1
 ATTRIBUTES = {

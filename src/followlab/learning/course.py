@@ -156,7 +156,7 @@ class Course:
         )
         # The Pareto term raises the gap error on purpose.
         if not self.task.surface and curve["mse_gap"].iloc[-1] > RELAPSE * curve["mse_gap"].min():
-            self.notes.append(f"diverged late; the driver is that of round {curve['round'][best]}")
+            self.notes.append(f"diverged late, so the driver is that of round {curve['round'][best]}")
         driver, reward = self.kept[best]
         return Trained(
             driver.cpu(),

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.pareto import extra_metrics
 from followlab.pareto.delay import DelayModel
@@ -20,7 +21,7 @@ from followlab.pareto.spacing import SpacingModel, risk_score
 from followlab.pareto.stored import Stored
 from followlab.pareto.surface import Surface
 from followlab.pareto.tail import Tail
-from followlab.tracks.schema import USUAL_SIZE, constant
+from followlab.tracks.schema import USUAL_SIZE
 
 
 class Scored(NamedTuple):

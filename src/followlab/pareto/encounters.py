@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import union_categoricals
 
+from followlab.core.columns import as_text, codes, constant, join_tables, starts_of, without_unused
 from followlab.core.units import RATE
-from followlab.pareto.delay import correlation_delays
+from followlab.pareto.correlation import correlation_delays
 from followlab.pareto.egos import KEY, MOVING, ego_keys
 from followlab.pareto.kinematics import derivative, trailing_rms
 from followlab.pareto.settings import ParetoSettings
 from followlab.pareto.zones import Sightings, find_sightings, zones_facing
-from followlab.tracks.schema import MOTOR_VEHICLES, codes, constant, starts_of
+from followlab.tracks.schema import MOTOR_VEHICLES
 
 NUMBERS = ["frame", "x", "y", "heading", "speed", "length", "width", "gap"]
 TEXT = ["scene", "track", "leader", "kind", "automated"]
@@ -91,34 +91,17 @@ def join_encounters(parts: Iterable[Encounters]) -> Encounters:
         steps.append(part_steps)
         pairs.append(part_pairs.assign(step=part_pairs["step"] + offset))
         offset += len(part_steps)
-    return _stack(steps), _stack(pairs)
-
-
-def _stack(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    def column(name: str) -> np.ndarray | pd.Categorical:
-        if isinstance(tables[0][name].dtype, pd.CategoricalDtype):
-            joined = union_categoricals([table[name] for table in tables], sort_categories=True)
-            return joined.remove_unused_categories()
-        return np.concatenate([table[name] for table in tables])
-
-    return pd.DataFrame({name: column(name) for name in tables[0]}, copy=False)
-
-
-def _text(column: pd.Series) -> pd.Series:
-    """Categories as sorted text, so that nothing depends on the order in which rows came."""
-    column = column.astype("category")
-    column = column.cat.rename_categories(column.cat.categories.astype(str))
-    return column.cat.reorder_categories(column.cat.categories.sort_values())
+    return without_unused(join_tables(steps)), without_unused(join_tables(pairs))
 
 
 def _in_order(tracks: pd.DataFrame, context_by: str) -> pd.DataFrame:
     absent = pd.Series(constant("all", len(tracks)), tracks.index)
     labels = {"context": context_by, "road": "road", "lane": "lane"}
-    text = {name: _text(tracks.get(column, absent)) for name, column in labels.items()}
-    if text["context"].hasnans:
-        text["context"] = _text(text["context"].astype(object).fillna("unknown"))
-    text["vehicle"] = _text(tracks.get("vehicle", tracks["track"]))
-    text |= {name: _text(tracks[name]) for name in TEXT}
+    text = {name: as_text(tracks.get(column, absent)) for name, column in labels.items()}
+    if text["context"].isna().any():
+        text["context"] = as_text(pd.Series(text["context"], dtype=object).fillna("unknown"))
+    text["vehicle"] = as_text(tracks.get("vehicle", tracks["track"]))
+    text |= {name: as_text(tracks[name]) for name in TEXT}
     tracks = tracks[NUMBERS].assign(**text)
     frame = tracks["frame"].to_numpy(np.int64)
     track = codes(tracks["scene"]).astype(np.int64) * len(tracks["track"].cat.categories) + codes(
@@ -217,7 +200,7 @@ def _followers(
     kind = np.where(automated, "av", np.asarray(traffic.at("kind", follower), object))
     return {
         "follower": traffic.at("vehicle", follower),
-        "follower_type": _text(pd.Series(kind)).array,
+        "follower_type": as_text(pd.Series(kind)),
         "follower_distance": distance,
         "follower_speed": traffic.at("speed", follower),
         "correlation_delay": correlation_delays(

@@ -1,4 +1,4 @@
-"""Intervals by resampling whole vehicles, since one vehicle's timesteps are far from independent."""
+"""Means and medians of timesteps in resamples of whole vehicles."""
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,6 @@ FEWEST_VEHICLES = 5  # below this, resampling says nothing
 def vehicle_numbers(steps: pd.DataFrame) -> np.ndarray:
     """Each step's vehicle, numbered from 0."""
     return steps.groupby(["scene", "ego"]).ngroup().to_numpy()
-
-
-def draw_counts(vehicles: int, resamples: int, seed: int) -> np.ndarray:
-    """How often each vehicle (column) is drawn in each resample (row)."""
-    return np.random.default_rng(seed).multinomial(vehicles, np.full(vehicles, 1 / vehicles), resamples)
 
 
 def resampled_means(values: np.ndarray, vehicles: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -30,9 +25,3 @@ def resampled_medians(values: np.ndarray, vehicles: np.ndarray, counts: np.ndarr
     owners = vehicles[order]
     running = (np.cumsum(drawn[owners]) for drawn in counts)
     return values[order[[np.searchsorted(total, total[-1] / 2) for total in running]]]
-
-
-def interval(name: str, draws: np.ndarray) -> dict[str, float]:
-    """The central 95% of the draws, as `<name>_low` and `<name>_high`."""
-    low, high = np.nanquantile(draws, [0.025, 0.975])
-    return {f"{name}_low": float(low), f"{name}_high": float(high)}

@@ -9,10 +9,10 @@ import pandas as pd
 import torch
 from scipy.special import ndtr
 
+from followlab.core.columns import codes, commonest
 from followlab.core.errors import Unsupported
 from followlab.core.progress import progress
 from followlab.core.threads import one_thread
-from followlab.pareto.delay import commonest
 from followlab.pareto.settings import SpacingSettings
 from followlab.pareto.spacing import (
     LABELS,
@@ -25,7 +25,6 @@ from followlab.pareto.spacing import (
     pair_inputs,
     risk_score,
 )
-from followlab.tracks.schema import codes
 
 MOST_PAIRS = 400_000  # a seeded sample of this size serves for training and judging
 MOST_VALIDATION_PAIRS = 10_000

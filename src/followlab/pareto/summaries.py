@@ -6,15 +6,9 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unsupported
+from followlab.core.intervals import draw_counts, interval
 from followlab.pareto.front import HEADROOMS, chance_sizes, on_front, points_of
-from followlab.pareto.resampling import (
-    FEWEST_VEHICLES,
-    draw_counts,
-    interval,
-    resampled_means,
-    resampled_medians,
-    vehicle_numbers,
-)
+from followlab.pareto.resampling import FEWEST_VEHICLES, resampled_means, resampled_medians, vehicle_numbers
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
 
 SHUFFLES = 50

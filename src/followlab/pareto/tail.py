@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
-from followlab.pareto.resampling import FEWEST_VEHICLES, draw_counts, interval, vehicle_numbers
+from followlab.core.intervals import draw_counts, interval
+from followlab.pareto.resampling import FEWEST_VEHICLES, vehicle_numbers
 from followlab.pareto.settings import ParetoSettings
 from followlab.pareto.stored import Stored
 

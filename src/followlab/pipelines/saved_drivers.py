@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from followlab.core.errors import Unsupported
 from followlab.core.imports import resolve
+from followlab.pipelines.wiring import available
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -15,10 +15,7 @@ if TYPE_CHECKING:
 
 def saved_drivers(folders: Sequence[Any]) -> dict[str, bytes]:
     """The files of all models that have any."""
-    saved = {name: data for folder in folders if isinstance(folder, dict) for name, data in folder.items()}
-    if not saved:
-        raise Unsupported(folders[0].reason)
-    return saved
+    return {name: data for folder in available(folders) for name, data in folder.items()}
 
 
 def import_drivers(custom: dict[str, CustomModel]) -> None:
@@ -28,5 +25,10 @@ def import_drivers(custom: dict[str, CustomModel]) -> None:
     """
     from followlab.drivers import adaptive, idm, lstm, policy, speed_match  # noqa: F401
 
+    import_custom(custom)
+
+
+def import_custom(custom: dict[str, CustomModel]) -> None:
+    """Loading a driver never imports a user's module."""
     for model in custom.values():
-        resolve(str(model.learner or model.driver))  # loading a driver never imports a user's module
+        resolve(str(model.learner or model.driver))

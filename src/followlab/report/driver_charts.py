@@ -7,6 +7,7 @@ import pandas as pd
 
 from followlab.core.errors import Unsupported
 from followlab.report.charts import Chart, Dots, Heat, Line, Panel
+from followlab.report.leads import leads_in
 from followlab.report.vocabulary import (
     GROUPS,
     by_group,
@@ -22,10 +23,10 @@ DENSITY_CELLS = 30
 FAR_WORSE = 8  # times the median
 
 
-def leaderboard(data: str, scores: pd.DataFrame, leads: pd.DataFrame) -> Chart:
+def leaderboard(data: str, scores: pd.DataFrame) -> Chart:
     """Each group's gap errors, and under them each model's paired difference from the group's best."""
     models = list(pd.concat([main_group(scores), scores])["model"].unique())
-    errors, differences = [], []
+    errors, differences, leads = [], [], leads_in(scores)
     for group, own in by_group(scores).items():
         title = f"{GROUPS[group]}, {counted(own['events'].iloc[0], 'event')}"
         errors.append(_intervals(own, "rmspe_gap", models, quantity("rmspe_gap"), title=title))

@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 from followlab.core.errors import Unavailable
+from followlab.pareto.settings import OBJECTIVES
+from followlab.report.leads import FEWEST_DRIVERS, leads_in
 from followlab.report.vocabulary import (
     GROUPS,
     PAIRS,
@@ -16,10 +18,9 @@ from followlab.report.vocabulary import (
     number,
     with_interval,
 )
+from followlab.scoring.leaderboard import BASELINES
 
 Finding = tuple[str, str]  # the claim, and what backs it
-BASELINES = ("idm", "speed_match")
-FEWEST_DRIVERS = 6  # to test a lead: fewer all favour one of two equal models more than 5% of the time
 
 
 def findings(results: Mapping[str, Any]) -> list[Finding]:
@@ -30,10 +31,17 @@ def findings(results: Mapping[str, Any]) -> list[Finding]:
         found = [("No driver was scored.", board.reason)]
     else:
         best = main_group(board).iloc[0].to_dict()
-        found = [_best(best, board["model"].nunique()), *_lead(results["leads"], best["group"])]
+        found = [_best(best, board["model"].nunique()), *_lead(leads_in(board), best["group"])]
         found += [] if isinstance(stress, Unavailable) else _in_traffic(best["model"], main_group(stress))
     found += [] if isinstance(leaders, Unavailable) else _behind_av(leaders)
     return found + ([] if isinstance(pareto, Unavailable) else [_front(pareto["front"])])
+
+
+def as_text(data: str, found: list[Finding], caveats: list[Finding]) -> str:
+    """For the terminal, where a caveat is only named."""
+    lines = [f"data: {data}", *(f"- {claim} {backing}" for claim, backing in found)]
+    lines += ["But:", *(f"- {claim}" for claim, _ in caveats)] if caveats else []
+    return "\n".join(lines) + "\n"
 
 
 def _best(best: dict, models: int) -> Finding:
@@ -103,12 +111,7 @@ def _behind_av(comparison: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _front(front: dict) -> Finding:
-    headroom = listed(
-        [
-            f"{front[f'median_headroom_{name}']:.2f} in {name}"
-            for name in ("safety", "efficiency", "interaction")
-        ]
-    )
+    headroom = listed([f"{front[f'median_headroom_{name}']:.2f} in {name}" for name in OBJECTIVES])
     return (
         f"{number(front['size'])} of {number(front['steps'])} timesteps are Pareto-optimal.",
         f"{number(front['imputed_on_front'])} of them rest on an imputed value, and chance alone would give "

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unavailable
+from followlab.pareto.settings import OBJECTIVES
 from followlab.report.charts import Chart, Line, Panel
 from followlab.report.vocabulary import PALETTE
 
-OBJECTIVES = ["safety", "efficiency", "interaction"]
 AXES = [name.capitalize() for name in OBJECTIVES]
 FRONT, DOMINATED, SURFACE, COMPARED = "#009E73", "#9A9A9A", "#0072B2", "#E69F00"
 DRIVERS = {"av": "Automated", "human": "Human"}
@@ -55,8 +55,8 @@ def pareto_charts(
 
     egos = metrics[metrics["role"] == "ego"]
     added = [name for name in summary["metrics"] if name not in PAPER_METRICS]
-    front = np.unique(objectives.loc[objectives["on_front"], OBJECTIVES].to_numpy(), axis=0)
-    triangles = hull[OBJECTIVES].to_numpy().reshape(-1, 3, 3)
+    front = np.unique(objectives.loc[objectives["on_front"], list(OBJECTIVES)].to_numpy(), axis=0)
+    triangles = hull[list(OBJECTIVES)].to_numpy().reshape(-1, 3, 3)
     headrooms = {name.capitalize(): objectives[f"headroom_{name}"] for name in OBJECTIVES}
     return {
         **{
@@ -125,7 +125,7 @@ def _metric(egos: pd.DataFrame, name: str, title: str, summary: dict[str, Any]) 
 
 def _dots(steps: pd.DataFrame, front: np.ndarray) -> np.ndarray:
     """A sample, less the far stragglers that would shrink the front to a corner of the picture."""
-    points = steps[OBJECTIVES]
+    points = steps[list(OBJECTIVES)]
     points = points[(points >= np.fmin(points.quantile(0.03), front.min(axis=0))).all(axis=1)]
     return points.sample(min(len(points), MOST_DOTS), random_state=0).to_numpy()
 

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from followlab.core.errors import Unavailable
+from followlab.report.leads import leads_in
 from followlab.report.sheets import Sheet
 from followlab.report.vocabulary import PAIRS, by_group
 
@@ -49,6 +50,10 @@ LAYOUTS = {
             "crashes": "",
         },
     ),
+    "adaptive_band_coverage": (
+        "The adaptive driver's 90% bands of the gap, on test events",
+        {"group": "", "coverage": "Share of steps covered", "mean_width": "Mean width, m"},
+    ),
     "stress_summary": (
         "Stress test",
         {"model": "", "equilibrium": "Steady gap", "equilibrium_gap": "Gap, m", "string_gain": ""}
@@ -89,8 +94,8 @@ def make_sheets(data: str, results: Mapping[str, Any]) -> dict[str, Sheet | Unav
         tables["av_human_table"] = sides.assign(unit=sides["measure"].map(units | {"speed": "m/s"}))
     tables["differences"] = board = results["leaderboard"]
     if isinstance(board, pd.DataFrame):
-        paired = board.filter(regex="^(model|group|warmup_s|pairs|data|mse_gap_vs_.*)$")
-        tables["differences"] = paired.merge(results["leads"], "left", ["model", "group"])
+        paired = board.filter(regex="^(model|group|warmup_s|pairs|data|mse_gap_vs_(?!best).*)$")
+        tables["differences"] = paired.merge(leads_in(board), "left", ["model", "group"])
         tables["leaderboard"] = _with_recorded(board)
     return {
         name: table

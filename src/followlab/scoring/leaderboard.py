@@ -3,12 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from followlab.scoring.intervals import interval, resample
+from followlab.core.intervals import interval
 from followlab.scoring.metrics import summarise
+from followlab.scoring.resampling import resample
 
 ERRORS = ("rmspe_gap", "rmspe_speed", "mse_gap", "mse_speed")
 COMPARED = ("rmspe_gap", "mse_gap")
 BASELINES = ("idm", "speed_match")
+BEST = "best"  # the first of a group
 
 
 def _row(scores: pd.DataFrame, resamples: pd.DataFrame) -> dict:
@@ -31,7 +33,8 @@ def _row(scores: pd.DataFrame, resamples: pd.DataFrame) -> dict:
 def score_table(event_scores: pd.DataFrame) -> pd.DataFrame:
     """A row per model and group (and setting, in cross-validation), best first within each group.
 
-    `x_sd` is the spread over seeds. `x_vs_idm` is the model less IDM, so negative is better.
+    `x_sd` is the spread over seeds. `x_vs_idm` is the model less IDM, so negative is better,
+    and `x_vs_best` the model less the first of its group.
     """
     keys = [key for key in ("model", "group", "setting") if key in event_scores]
     entries = []
@@ -46,13 +49,17 @@ def score_table(event_scores: pd.DataFrame) -> pd.DataFrame:
         )
     )
 
-    for baseline in BASELINES if event_scores["model"].nunique() > 1 else ():
-        # Reversed, so that among a baseline's settings the best one stands.
-        rivals = {row["group"]: (row, draws) for row, draws in reversed(entries) if row["model"] == baseline}
+    for rival_name in (BEST, *BASELINES) if event_scores["model"].nunique() > 1 else ():
+        # Reversed, so that the best of those that have the name stands.
+        rivals = {
+            row["group"]: (row, draws)
+            for row, draws in reversed(entries)
+            if rival_name in (row["model"], BEST)
+        }
         for row, resamples in entries:
             rival, rival_resamples = rivals.get(row["group"], (row, resamples))
             for name in COMPARED if rival is not row else ():
-                column = f"{name}_vs_{baseline}"
+                column = f"{name}_vs_{rival_name}"
                 row |= {
                     column: row[name] - rival[name],
                     **interval(column, resamples[name] - rival_resamples[name]),

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from followlab.core.units import DT, RATE
+from followlab.events.stretches import Stretches
 
 STATE_COLUMNS = ["gap", "speed", "leader_speed"]
 
@@ -84,8 +85,7 @@ class EventSet:
 
     def rows(self) -> np.ndarray:
         """The row numbers of all steps."""
-        length = self.length
-        return np.arange(length.sum()) + np.repeat(self.first - (length.cumsum() - length), length)
+        return Stretches(self.first, self.first + self.length).rows()
 
     def whole(
         self, warmup: int = 0, *, hold: int = 1, copies: int = 1, longest: int = 10**9, device: str = "cpu"

@@ -9,11 +9,10 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from followlab.core.units import DT, RATE
+from followlab.core.units import DT, MIN_ACCELERATION, RATE
 from followlab.simulation.batch import History
 from followlab.simulation.conditions import Conditions
 from followlab.simulation.convoy import FREE_GAP, begin_steady, drive_convoy, has_crashed
-from followlab.simulation.kinematics import MIN_ACCELERATION
 from followlab.simulation.rollout import Follower
 
 DURATION_S = 60

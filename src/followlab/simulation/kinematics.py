@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-MIN_ACCELERATION = -8.0  # m/s²
-MAX_ACCELERATION = 4.0
+from followlab.core.units import MAX_ACCELERATION, MIN_ACCELERATION
+
 SMALLEST_GAP = 0.1  # m; what a driver perceives after a crash, so that ratios stay finite
 HALF = np.float32(0.5)  # a plain 0.5 would make numba compute in double precision
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.sources.cells import keywords, labels, numbers, whole_numbers
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, read_table
-from followlab.tracks.schema import Recording, constant
+from followlab.tracks.schema import Recording
 
 TRACKS: Columns = {
     "track": ("id", whole_numbers),

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from followlab.core.columns import join_tables
 from followlab.core.errors import InputError
 from followlab.core.imports import resolve
 from followlab.sources.reader import Unit, find_units
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.prepare import Account, prepare_tracks
-from followlab.tracks.schema import check_tracks, join_tables
+from followlab.tracks.schema import check_tracks
 from followlab.tracks.settings import TrackSettings
 
 _READ, _KEPT, _DROPPED, _STEPS = "rows read", "rows kept", "rows dropped: ", "steps at 10 Hz"

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from followlab.core.columns import constant
 from followlab.core.errors import InputError
-from followlab.core.units import RATE
+from followlab.core.units import FOOT, RATE
 from followlab.sources.cells import keywords, labels, numbers, whole_numbers
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, TableFile, open_table, titles
-from followlab.tracks.schema import Recording, constant
+from followlab.tracks.schema import Recording
 
-FOOT = 0.3048  # m
 MS_PER_FRAME = 1000 // RATE
 SHORTEST_CARS_FT = 7.0
 MAX_PERIODS = 20  # per site; NGSIM has three at most

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.core.units import RATE
 from followlab.sources.cells import keywords, numbers
@@ -15,7 +16,7 @@ from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, TableFile, open_table
 from followlab.sources.text_layout import column_key
-from followlab.tracks.schema import Recording, constant
+from followlab.tracks.schema import Recording
 
 DRIVERS = keywords({"human": "no", "acc": "yes"})
 MANUAL, FOLLOWERS_ON_ACC, MIXED = "0", "1", "2"

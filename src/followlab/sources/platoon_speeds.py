@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
+from followlab.core.columns import starts_of
 from followlab.core.units import DT, RATE
 from followlab.tracks.kinematics import chords, derivative, heading_and_speed, smooth
-from followlab.tracks.schema import starts_of
 from followlab.tracks.settings import TrackSettings
 
 SMOOTHING_S = TrackSettings().smoothing_s

@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.sumo_types import TYPE_ROOTS, vehicle_types
 from followlab.sources.sumo_xml import root_of, stream
-from followlab.tracks.schema import Recording, constant
+from followlab.tracks.schema import Recording
 
 _ROOT = "fcd-export"
 _NUMBERS = ("x", "y", "z", "angle", "speed", "leaderGap")

@@ -5,17 +5,19 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import constant
 from followlab.core.errors import InputError
+from followlab.core.units import FOOT
 from followlab.sources.cells import Converter, keywords, labels, names, numbers, seconds
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, open_table, titles
 from followlab.sources.table_pairs import to_pairs
 from followlab.sources.table_settings import TableSettings
-from followlab.tracks.schema import KINDS, SPLITS, STYLES, Recording, constant
+from followlab.tracks.schema import KINDS, SPLITS, STYLES, Recording
 
-METRES = {"m": 1.0, "ft": 0.3048}
-METRES_PER_SECOND = {"m/s": 1.0, "ft/s": 0.3048, "km/h": 1 / 3.6, "mph": 0.44704}
+METRES = {"m": 1.0, "ft": FOOT}
+METRES_PER_SECOND = {"m/s": 1.0, "ft/s": FOOT, "km/h": 1 / 3.6, "mph": 0.44704}
 TICKS_PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 DISTANCES = ("x", "y", "z", "leader_x", "spacing", "length", "leader_length", "width")
 SPEEDS = ("speed", "leader_speed")

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
@@ -11,25 +10,22 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.parquet as pq
 
 from followlab.core.errors import InputError
-from followlab.sources.cells import MISSING, BadCell, Converter, decimal_mark, labels, names
+from followlab.sources.cells import BadCell, Converter, decimal_mark, labels, names
+from followlab.sources.text_cells import text_cells
 from followlab.sources.text_layout import (
-    WHITESPACE,
     Layout,
     column_key,
     find_layout,
     missing_columns,
-    open_bytes,
 )
 
 Columns = Mapping[str, tuple[str, Converter]]  # our name -> the file's name, and how to read its cells
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 NOTE_NAMES = re.compile(r"readme|licen[cs]e|copyright|schema|dictionary|notes", re.IGNORECASE)
-BLOCK_BYTES = 1 << 22
 
 
 class TableFile:
@@ -121,10 +117,8 @@ class TableFile:
             with pq.ParquetFile(self.path) as file:
                 for batch in file.iter_batches(columns=wanted):
                     yield [_decoded(batch[name]) for name in wanted]
-        elif self._layout.separator == WHITESPACE:
-            yield from _aligned_cells(self._layout, positions)
         else:
-            yield from _separated_cells(self._layout, self._layout.separator, len(self.names), positions)
+            yield from text_cells(self._layout, positions)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -169,52 +163,3 @@ def open_table(
 
 def _decoded(cells: pa.Array) -> pa.Array:
     return cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells
-
-
-def _separated_cells(
-    layout: Layout, separator: str, width: int, positions: list[int]
-) -> Iterator[list[pa.Array]]:
-    wanted, last = [str(position) for position in positions], str(width - 1)
-    types = {last: pa.binary()} | dict.fromkeys(wanted, pa.string())
-    with open_bytes(layout.path) as stream, ThreadPoolExecutor(1) as parser:
-        reader = pyarrow.csv.open_csv(
-            stream,
-            pyarrow.csv.ReadOptions(
-                skip_rows=layout.skipped_lines,
-                column_names=[str(position) for position in range(width)],
-                block_size=BLOCK_BYTES,
-                use_threads=False,
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=width > 1,
-                invalid_row_handler=lambda row: "error" if row.text.strip(f' \t"{separator}') else "skip",
-            ),
-            pyarrow.csv.ConvertOptions(
-                include_columns=list(types),
-                column_types=types,
-                null_values=MISSING,
-                strings_can_be_null=True,
-            ),
-        )
-        batches = iter(reader)
-        parsing = parser.submit(next, batches, None)
-        while (batch := parsing.result()) is not None:
-            parsing = parser.submit(
-                next, batches, None
-            )  # the next block is parsed while this one is converted
-            # An open quote in the last column swallows rows without changing any row's width.
-            long_cells = batch[last].cast(pa.binary()).filter(pc.match_substring(batch[last], "\n"))
-            if any(layout.holds_a_row(cell.decode(errors="replace")) for cell in long_cells.to_pylist()):
-                raise pa.ArrowInvalid("a quote is not closed")
-            yield [batch[name] for name in wanted]
-
-
-def _aligned_cells(layout: Layout, positions: list[int]) -> Iterator[list[pa.Array]]:
-    """Arrow has no separator for runs of spaces, so it reads whole lines and splits them afterwards."""
-    for (lines,) in _separated_cells(layout, "\x1f", 1, [0]):
-        lines = pc.ascii_trim_whitespace(lines)
-        rows = pc.ascii_split_whitespace(lines.filter(pc.not_equal(lines, "")))
-        if pc.not_equal(pc.list_value_length(rows), len(layout.names)).true_count:
-            raise pa.ArrowInvalid("rows differ in length")
-        yield [pc.list_element(rows, position) for position in positions]

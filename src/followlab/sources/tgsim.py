@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import constant
 from followlab.core.units import RATE
 from followlab.sources.cells import keywords, labels, numbers, whole_numbers
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, TableFile, open_table, titles
-from followlab.tracks.schema import Recording, constant
+from followlab.tracks.schema import Recording
 
 TYPE = "type_most_common"
 COLUMNS: Columns = {

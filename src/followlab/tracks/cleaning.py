@@ -5,25 +5,15 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import as_text, codes
 from followlab.core.errors import InputError
-from followlab.tracks.schema import AUTOMATED, KINDS, SPLITS, STYLES, codes
+from followlab.tracks.schema import AUTOMATED, KINDS, SPLITS, STYLES
 
 TEXT = ("scene", "track", "kind", "automated", "lane", "road", "context", "leader", "split", "style")
 NUMBERS = ("time", "x", "y", "z", "length", "width", "heading", "speed", "gap")
 VOCABULARY = {"kind": KINDS, "automated": AUTOMATED, "split": SPLITS, "style": STYLES}
 SAME_TIME_S = 1e-3
 MAX_SPAN_DAYS = 7
-
-
-def as_text(column: pd.Series) -> pd.Categorical:
-    """Ids as sorted text categories. 7, 7.0 and "7" are one id."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        found, values = column.array.codes, column.cat.categories
-    else:
-        found, values = pd.factorize(column)
-    names = [str(int(v)) if isinstance(v, float) and v.is_integer() else str(v) for v in values.tolist()]
-    rank, categories = pd.factorize(pd.Index(names, dtype="str"), sort=True)
-    return pd.Categorical.from_codes(np.append(rank, -1).astype(np.int32)[found], categories, validate=False)
 
 
 def typed(

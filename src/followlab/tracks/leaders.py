@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import codes
 from followlab.tracks.cleaning import group_order
 from followlab.tracks.kernels import inlined, kernel
 from followlab.tracks.lanes import Lanes
 from followlab.tracks.paths import ACROSS, ALONG, COS, HALF_LENGTH, SIN, Paths, X, Y, Z
-from followlab.tracks.schema import MOTOR_VEHICLES, codes
+from followlab.tracks.schema import MOTOR_VEHICLES
 from followlab.tracks.settings import TrackSettings
 
 _SAME_DIRECTION = np.cos(np.radians(45))

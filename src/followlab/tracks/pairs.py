@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from followlab.tracks.cleaning import as_text, clean, typed
-from followlab.tracks.schema import USUAL_SIZE, codes, constant, starts_of
+from followlab.core.columns import as_text, codes, constant, starts_of
+from followlab.tracks.cleaning import clean, typed
+from followlab.tracks.schema import USUAL_SIZE
 
 _IDS = ["scene", "follower", "leader"]
 _SHARED = ("scene", "road", "context", "split", "style")

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import codes, starts_of
 from followlab.tracks.cleaning import group_order
 from followlab.tracks.kernels import inlined, kernel, read_only
 from followlab.tracks.kinematics import chords
 from followlab.tracks.lanes import Lanes, read_lanes
-from followlab.tracks.schema import codes, starts_of
 
 X, Y, COS, SIN, ALONG, ACROSS, Z, HALF_LENGTH = range(8)  # columns of `Paths.points`
 

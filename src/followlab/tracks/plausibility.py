@@ -3,10 +3,9 @@
 import numpy as np
 
 from followlab.core.errors import InputError
-from followlab.core.units import RATE
+from followlab.core.units import MAX_ACCELERATION, MIN_ACCELERATION, RATE
 from followlab.tracks.kinematics import derivative
 
-PLAUSIBLE_ACCELERATION = (-8.0, 4.0)  # m/s², the limits of the simulator
 AGREEMENT = (0.7, 1.4)  # of two measures of one speed; mph taken for ft/s is out by 1.47
 _WIDEST_M, _LONGEST_CAR_M = 3.5, 9.0  # medians
 _FASTEST = 60.0  # m/s, exceeded by a tenth of all steps
@@ -18,9 +17,7 @@ _MOVING, _ENOUGH_MOVING = 3.0, 100  # m/s, above the jitter of a standstill; ste
 def count_implausible(speed: np.ndarray, starts: np.ndarray) -> int:
     """Steps whose acceleration no vehicle reaches."""
     acceleration = derivative(speed, starts)
-    return int(
-        ((acceleration < PLAUSIBLE_ACCELERATION[0]) | (acceleration > PLAUSIBLE_ACCELERATION[1])).sum()
-    )
+    return int(((acceleration < MIN_ACCELERATION) | (acceleration > MAX_ACCELERATION)).sum())
 
 
 def check_sizes(length: np.ndarray, width: np.ndarray, is_car: np.ndarray) -> None:

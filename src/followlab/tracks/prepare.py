@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import as_text, codes, constant, starts_of
 from followlab.tracks import plausibility
-from followlab.tracks.cleaning import as_text, clean, owner_keys, typed
+from followlab.tracks.cleaning import clean, owner_keys, typed
 from followlab.tracks.kinematics import borrow_headings, derivative, heading_and_speed, smooth
 from followlab.tracks.leaders import find_leaders, measure_gaps
 from followlab.tracks.pairs import clean_pairs, lay_out
 from followlab.tracks.paths import trace_paths
 from followlab.tracks.resampling import Resampled, resample, unwrap, wrap
-from followlab.tracks.schema import USUAL_SIZE, Recording, codes, constant, starts_of
+from followlab.tracks.schema import USUAL_SIZE, Recording
 from followlab.tracks.settings import TrackSettings
 
 _FIRST = ["scene", "track", "frame", "x", "y", "length", "width", "kind", "automated"]

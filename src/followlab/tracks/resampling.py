@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import codes, starts_of
 from followlab.core.errors import InputError
 from followlab.core.units import RATE
 from followlab.tracks.kernels import kernel, read_only
-from followlab.tracks.schema import codes, starts_of
 
 MAX_STEP_S = 2.0
 JUMP_M, JUMP_SPEED = 10.0, 150.0  # a step this long and this fast is a new vehicle or a teleport

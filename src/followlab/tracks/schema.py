@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import codes, starts_of
+
 if TYPE_CHECKING:
     from pandera.pandas import DataFrameSchema
 
@@ -43,29 +45,9 @@ class Recording:
     ready_made: bool = False
 
 
-def constant(value: str, rows: int) -> pd.Categorical:
-    """A text column of one value, at a byte a row."""
-    return pd.Categorical.from_codes(np.zeros(rows, np.int8), [value])
-
-
 def is_ready_made(tracks: pd.DataFrame) -> bool:
     """Whether these are two-vehicle scenes laid out from pairs, with no real positions or surroundings."""
     return "ready_made" in tracks
-
-
-def starts_of(*keys: np.ndarray) -> np.ndarray:
-    """Where each run of equal keys starts, and lastly the number of rows."""
-    rows = len(keys[0])
-    new = np.zeros(rows + 1, bool)
-    new[[0, rows]] = True
-    for key in keys:
-        new[1:rows] |= key[1:] != key[:-1]
-    return np.flatnonzero(new)
-
-
-def codes(column: pd.Series) -> np.ndarray:
-    """A text column as integers; -1 where it is missing."""
-    return column.astype("category").array.codes
 
 
 def track_starts(tracks: pd.DataFrame) -> np.ndarray:
@@ -85,19 +67,6 @@ def leader_rows(tracks: pd.DataFrame) -> np.ndarray:
     index = np.repeat(found, np.diff(runs))
     row = (first - frame[first])[index] + frame
     return np.where((index >= 0) & (row >= first[index]) & (row < starts[1:][index]), row, -1)
-
-
-def join_tables(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """Stack partitions, keeping text columns as categories; plain `concat` would spell out every cell."""
-    text = {name for table in tables for name in table.select_dtypes("category")}
-    dtypes = {}
-    for name in text:
-        values = [
-            table[name].astype("category").cat.categories.astype(str) for table in tables if name in table
-        ]
-        dtypes[name] = pd.CategoricalDtype(values[0].append(values[1:]).unique().sort_values())
-    shared = [table.astype({name: dtypes[name] for name in text if name in table}) for table in tables]
-    return pd.concat(shared, ignore_index=True).astype(dtypes)
 
 
 def check_tracks(tracks: pd.DataFrame) -> pd.DataFrame:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from followlab.core.errors import Unsupported
 from followlab.pipelines.training.scoring_nodes import labelled
+from followlab.pipelines.wiring import available
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,12 +19,7 @@ def compare_drivers(source: SourceSettings, pairs: str, warmup_s: float, *tables
 
     from followlab.scoring.leaderboard import score_table
 
-    scored = [
-        pair for pair in zip(tables[::2], tables[1::2], strict=True) if isinstance(pair[0], pd.DataFrame)
-    ]
-    if not scored:
-        raise Unsupported(tables[0].reason)
-    event_scores, training = (pd.concat(column) for column in zip(*scored, strict=True))
+    event_scores, training = pd.concat(available(tables[::2])), pd.concat(available(tables[1::2]))
     cost = training.groupby(["model", "group"], as_index=False).agg(
         training_events=("training_events", "first"),
         training_s=("training_s", "mean"),

@@ -54,7 +54,7 @@ def assess_quality(track_quality: pd.DataFrame, events: pd.DataFrame) -> pd.Data
     """Add the events and their replay error to the account of the rows."""
     import pandas as pd
 
-    from followlab.scoring.metrics import replay_error
+    from followlab.scoring.replay import replay_error
 
     error = replay_error(events)
     if error > HIGHEST_REPLAY_ERROR:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from followlab.core.errors import Unsupported
 from followlab.pipelines.saved_drivers import import_drivers, saved_drivers
+from followlab.pipelines.wiring import available
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -72,9 +73,7 @@ def export_sumo(
 def list_exports(source: SourceSettings, *listings: Any) -> pd.DataFrame:
     import pandas as pd
 
-    if not (tables := [table for table in listings if isinstance(table, pd.DataFrame)]):
-        raise Unsupported(listings[0].reason)
-    table = pd.concat(tables, ignore_index=True)
+    table = pd.concat(available(listings), ignore_index=True)
     for row in table[table["note"] != ""].itertuples():
         logger.warning("Export of %s, group %s, seed %s: %s.", row.model, row.group, row.seed, row.note)
     columns = ["model", "group", "seed", "file", "holds", "difference_m", "types", "median_rmspe_gap"]

@@ -6,16 +6,17 @@ from typing import Any
 from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.registry import ALGORITHMS
+from followlab.pipelines.drawing import draw
 from followlab.pipelines.pareto.nodes import FIGURES as PARETO_FIGURES
 from followlab.pipelines.report import nodes
-from followlab.pipelines.training.figure_nodes import draw
-from followlab.pipelines.training.pipeline import MODELS, bound
+from followlab.pipelines.training.pipeline import MODELS
+from followlab.pipelines.wiring import bound
 
 FORMS = ("figure", "print")
 CHARTS = {
     "funnel": ("data_charts:funnel", "funnel"),
     "styles": ("data_charts:styles", "style_points", "style_summary"),
-    "leaderboard": ("driver_charts:leaderboard", "leaderboard", "report.leads"),
+    "leaderboard": ("driver_charts:leaderboard", "leaderboard"),
     "platoon": ("traffic_charts:platoon", "platoon_trajectories"),
     "stability": ("traffic_charts:stability", "string_gains", "flow_density"),
     "leader_gaps": ("leader_charts:by_speed", "leader_by_speed"),
@@ -27,7 +28,7 @@ CHARTS_OF_EVERY_MODEL = {
 }
 RESULTS = (
     "track_quality", "quality", "funnel", "split_summary", "style_table", "style_summary",
-    "leaderboard", "cross_validation", "stress_summary", "leader_comparison",
+    "leaderboard", "cross_validation", "stress_summary", "leader_comparison", "adaptive.band_coverage",
     "pareto_summary", "pareto_findings", "pareto_table", "metric_table", "av_human_table", "pareto_print",
 )  # fmt: skip
 
@@ -50,9 +51,6 @@ def drawing(name: str, function: Callable[..., Any], chart: str, tables: list[st
 def create_pipeline() -> Pipeline:
     steps = [
         node(
-            "judge_leads", nodes.judge_leads, ["leaderboard", *of_every_model("event_scores")], "report.leads"
-        ),
-        node(
             "pick_examples",
             nodes.pick_examples,
             ["params:report.explorer_events", *of_every_model("rollouts", "event_scores")],
@@ -74,5 +72,5 @@ def create_pipeline() -> Pipeline:
     inputs = {name.removeprefix("report.").replace(".", "_"): name for name in shown}
     inputs |= {"source": "params:source", "settings": "params:report", "provenance": "provenance"}
     return Pipeline(
-        [*steps, node("write_report", nodes.write_report, inputs, ["paper_files", "report_page"])]
+        [*steps, node("write_report", nodes.write_report, inputs, ["findings", "paper_files", "report_page"])]
     )

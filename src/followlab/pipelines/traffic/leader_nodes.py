@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
-    from followlab.learning.leader_settings import LeaderSettings
+    from followlab.leader_comparison.settings import LeaderSettings
     from followlab.learning.settings import IDMSettings, IQLearnSettings
     from followlab.sources.settings import SourceSettings
 
@@ -34,7 +34,7 @@ def caveats(source: SourceSettings) -> str:
 
 def choose_events(events: pd.DataFrame, pairs: str, split_seed: int) -> pd.DataFrame:
     """From all events, since `pairs` may have left a kind out of the training events."""
-    from followlab.learning.leader_comparison import comparable_events
+    from followlab.leader_comparison.following import comparable_events
 
     return comparable_events(events, pairs, split_seed)
 
@@ -43,7 +43,7 @@ def compare_leaders(
     events: pd.DataFrame, settings: LeaderSettings, bounds: IDMSettings, seed: int, source: SourceSettings
 ) -> list[pd.DataFrame]:
     from followlab.core.threads import one_thread
-    from followlab.learning.leader_comparison import compare_following
+    from followlab.leader_comparison.following import compare_following
 
     with one_thread():
         tables = compare_following(events, settings, bounds, seed)
@@ -57,9 +57,9 @@ def compare_leader_rewards(
     seed: int,
     source: SourceSettings,
 ) -> pd.DataFrame:
+    from followlab.leader_comparison.following import matched_steps
+    from followlab.leader_comparison.rewards import compare_rewards
     from followlab.learning import iqlearn  # noqa: F401  (found by name; imported so that edits refresh this)
-    from followlab.learning.leader_comparison import matched_steps
-    from followlab.learning.leader_rewards import compare_rewards
 
     matched = events[events["event"].isin(matched_steps(events, settings)["event"].unique())]
     maps = compare_rewards(matched, settings, learner, seed)

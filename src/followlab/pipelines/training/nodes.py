@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from followlab.core.errors import InputError, Unsupported
@@ -74,9 +75,16 @@ def train_drivers(
         raise Unsupported(
             f"'{drivers_from}' has no {plan['model']} driver. Run its `train_{plan['model']}` first."
         )
-    for row in products.training[products.training["notes"] != ""].itertuples():
-        logger.warning("%s, group %s, seed %s: %s.", row.model, row.group, row.seed, row.notes)
+    _tell_notes(products.training)
     return [getattr(products, name) for name in outputs]
+
+
+def _tell_notes(training: pd.DataFrame) -> None:
+    """Each note once, however many groups and seeds share it."""
+    for model, own in training.groupby("model", sort=False):
+        for note, count in Counter(filter(None, own["notes"].str.split("; ").explode())).items():
+            share = f", in {count} of {len(own)} drivers (see training.csv)" if len(own) > 1 else ""
+            logger.warning("%s: %s%s.", model, note, share)
 
 
 def cross_validate(events: pd.DataFrame, folds: int, split_seed: int, **plan: Any) -> pd.DataFrame:

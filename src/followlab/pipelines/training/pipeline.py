@@ -1,22 +1,18 @@
 """One box per algorithm: train, cross-validate, score, and what is particular to it."""
 
 from collections.abc import Callable
-from functools import partial, update_wrapper
 from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.registry import ALGORITHMS
+from followlab.pipelines.drawing import draw
 from followlab.pipelines.training import nodes, scoring_nodes
-from followlab.pipelines.training.figure_nodes import draw
+from followlab.pipelines.wiring import bound
 
 CUSTOM = "custom"
 MODELS = (*ALGORITHMS, CUSTOM)
 SCORE_LABELS = ["params:source", "params:pairs", "params:warmup_s"]
-
-
-def bound(function: Callable[..., Any], **arguments: Any) -> Callable[..., Any]:
-    return update_wrapper(partial(function, **arguments), function)
 
 
 def parameters(*names: str) -> dict[str, str]:

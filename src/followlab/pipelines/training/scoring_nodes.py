@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from followlab.core.errors import Unsupported
-from followlab.core.imports import resolve
+from followlab.pipelines.saved_drivers import import_custom
+from followlab.pipelines.wiring import available
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -58,8 +59,7 @@ def score_drivers(
     from followlab.scoring.metrics import score_events
     from followlab.simulation.rollout import drive
 
-    for model in (custom or {}).values():
-        resolve(str(model.learner or model.driver))  # loading a driver never imports a user's module
+    import_custom(custom or {})
     rollouts, scores = [], []
     with one_thread():
         for identity, driver, own in _with_events(drivers, events, warmup_s):
@@ -99,6 +99,4 @@ def score_folds(source: SourceSettings, pairs: str, warmup_s: float, *fold_score
 
     from followlab.scoring.leaderboard import score_table
 
-    if not (tables := [table for table in fold_scores if isinstance(table, pd.DataFrame)]):
-        raise Unsupported("Cross-validation needs `folds=`.")
-    return labelled(score_table(pd.concat(tables)), source, pairs, warmup_s)
+    return labelled(score_table(pd.concat(available(fold_scores))), source, pairs, warmup_s)

@@ -3,6 +3,7 @@ from typing import Literal
 from pydantic import PositiveFloat
 
 from followlab.core.settings import Settings
+from followlab.storage.catalog import Catalog
 from followlab.storage.config import BaseParameters, ConfigLoader, Context
 from followlab.storage.session import RefreshSession
 
@@ -26,6 +27,7 @@ class Loader(ConfigLoader):
 
 SESSION_CLASS = RefreshSession
 CONTEXT_CLASS = Context
+DATA_CATALOG_CLASS = Catalog
 CONFIG_LOADER_CLASS = Loader
 CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "demo", "merge_strategy": {"parameters": "soft"}}
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")

@@ -6,9 +6,9 @@ import pandas as pd
 from followlab.core.errors import Unsupported
 from followlab.events.roster import make_roster
 from followlab.events.schema import is_pair
+from followlab.leader_comparison.matching import KINDS, in_shared_bands, matched_means
+from followlab.leader_comparison.settings import LeaderSettings
 from followlab.learning.idm import fit_each_event
-from followlab.learning.leader_matching import KINDS, in_shared_bands, matched_means
-from followlab.learning.leader_settings import LeaderSettings
 from followlab.learning.settings import IDMSettings
 from followlab.simulation.batch import EventSet
 from followlab.simulation.conditions import MOVING

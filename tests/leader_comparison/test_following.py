@@ -5,10 +5,10 @@ import pytest
 from followlab.core.errors import Unsupported
 from followlab.drivers.idm import IDM
 from followlab.events.roster import make_roster
-from followlab.learning.leader_comparison import comparable_events, compare_following
-from followlab.learning.leader_matching import in_shared_bands, matched_means
-from followlab.learning.leader_rewards import compare_rewards, contrast
-from followlab.learning.leader_settings import LeaderSettings
+from followlab.leader_comparison.following import comparable_events, compare_following
+from followlab.leader_comparison.matching import in_shared_bands, matched_means
+from followlab.leader_comparison.rewards import compare_rewards, contrast
+from followlab.leader_comparison.settings import LeaderSettings
 from followlab.learning.settings import IDMSettings, IQLearnSettings
 from tests.known_drivers import simulated_events
 

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.units import DT
-from followlab.export.extras import require
 from followlab.export.sumo_control import UNGUARDED, SumoControl
 from followlab.export.sumo_types import additional_file
 from followlab.simulation.batch import STATE_COLUMNS, steps_in
@@ -37,7 +36,6 @@ ROUTES = """<routes>
 @contextmanager
 def straight_road(types: str, *options: str) -> Iterator[Any]:
     """A running libsumo with the vehicle `types` loaded, and a `leader` and a `follower` on one lane."""
-    require("sumo")
     import libsumo
 
     with tempfile.TemporaryDirectory() as folder:

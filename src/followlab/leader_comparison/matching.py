@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from followlab.scoring.intervals import QUANTILES, driver_weights
+from followlab.core.intervals import QUANTILES
+from followlab.scoring.resampling import driver_weights
 
 KINDS = ("behind_av", "behind_human")
 

@@ -1,15 +1,15 @@
-"""Intervals from resampling drivers. The draws depend on the drivers alone, so they pair across models."""
+"""Scores in resamples of the drivers. The draws depend on the drivers alone, so they pair across models."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+from followlab.core.intervals import draw_counts
 from followlab.scoring.metrics import SUMS, ratios
 
 RESAMPLES = 2000
 WEIGHTS_AT_ONCE = 2_000_000
-QUANTILES = (0.025, 0.975)
 
 
 def driver_weights(drivers: int) -> Iterator[np.ndarray]:
@@ -17,7 +17,7 @@ def driver_weights(drivers: int) -> Iterator[np.ndarray]:
     rng = np.random.default_rng(0)
     block = max(1, WEIGHTS_AT_ONCE // drivers)
     for start in range(0, RESAMPLES, block):
-        yield rng.multinomial(drivers, np.full(drivers, 1 / drivers), min(block, RESAMPLES - start))
+        yield draw_counts(drivers, min(block, RESAMPLES - start), rng)
 
 
 def resample(event_scores: pd.DataFrame) -> pd.DataFrame:
@@ -28,7 +28,3 @@ def resample(event_scores: pd.DataFrame) -> pd.DataFrame:
     metrics = ratios(dict(zip(SUMS, np.moveaxis(totals, -1, 0), strict=True)))
     resamples = pd.DataFrame({name: values.mean(0) for name, values in metrics.items()})
     return resamples if sums.shape[1] > 1 else resamples[:0]
-
-
-def interval(name: str, resamples: pd.Series) -> dict[str, float]:
-    return dict(zip((f"{name}_low", f"{name}_high"), resamples.quantile(QUANTILES), strict=True))

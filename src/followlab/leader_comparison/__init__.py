@@ -1,0 +1,1 @@
+"""Following an automated vehicle, compared with following a person."""
