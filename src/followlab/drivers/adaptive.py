@@ -138,7 +138,7 @@ class AdaptiveDriver(Driver):
             torch.full_like(headway, history.dt),
             *code[:, -LATENT:].tanh().unbind(-1),
         ]
-        return torch.stack(columns, -1)
+        return torch.stack(columns).T  # each column then lies together in memory, which is far quicker
 
     def begin(self, history: History) -> Tensor:
         return self.start(history, self.code(history))
@@ -151,7 +151,7 @@ class AdaptiveDriver(Driver):
     def forward(
         self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor]:
-        previous, remembered, headway, *constants = memory.unbind(-1)
+        previous, remembered, headway, *constants = memory.T.unbind()
         settled, drift, offset, gap_rate, gain, share, free_speed, dt, *latent = constants
         pull = CATCH_UP * torch.tanh(gap_rate * (gap - headway * (speed + offset)) / CATCH_UP)
         out_of_reach = (gap - REACH_M - REACH_S * speed).relu() / (4 * REACH_S)
@@ -166,4 +166,4 @@ class AdaptiveDriver(Driver):
         lagged = torch.lerp(previous, wanted.clamp(MIN_ACCELERATION, COMFORTABLE_ACCELERATION), share)
         acceleration = torch.minimum(lagged, (safe_speed(gap, leader_speed) - speed) / dt)
         moving = (lagged, remembered + trend * dt, torch.lerp(headway, settled, drift))
-        return acceleration, torch.stack([*moving, *constants], -1)
+        return acceleration, torch.stack([*moving, *constants]).T

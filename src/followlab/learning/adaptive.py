@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn.functional import huber_loss
 
+from followlab.core.optimiser import Optimiser
 from followlab.drivers.adaptive import OUTPUTS, AdaptiveDriver
 from followlab.drivers.population import LEVEL, band, sampled_gaps
-from followlab.learning.course import Course, Optimiser, fit_scaler
+from followlab.learning.course import Course, fit_scaler
 from followlab.learning.settings import AdaptiveSettings
 from followlab.learning.task import Task, Trained
 from followlab.simulation.batch import steps_in
@@ -28,17 +29,17 @@ def fit_spread(driver: AdaptiveDriver, task: Task, settings: AdaptiveSettings) -
     """Learn in which traits drivers differ, then scale that until the bands cover their share."""
     hold, own = steps_in(settings.hold_s), task.split("train", "validation")
     course = Course(task, settings, driver)
-    log_spread = nn.ParameterList([torch.full((OUTPUTS,), -1.2, device=task.device)])
-    optimiser = Optimiser(log_spread, 0.08)
+    log_spread = torch.full((OUTPUTS,), -1.2, device=task.device, requires_grad=True)
+    optimiser = Optimiser([log_spread], 0.08)
     for done in range(SPREAD_ROUNDS):
         copies = own.sample(
             course.rng, 128, settings.window_s, hold=hold, warmup=task.warmup, copies=3, device=task.device
         )
-        driver.spread = log_spread[0].exp()
+        driver.spread = log_spread.exp()
         score = energy_score(sampled_gaps(driver, copies, 3, done), copies.gap.unflatten(1, (-1, 3)))
         optimiser.descend(score[copies.recorded[:, ::3]].mean())
 
-    shape = log_spread[0].detach().exp()
+    shape = log_spread.detach().exp()
     copies = own.at_most(BAND_EVENTS).whole(
         task.warmup, hold=hold, copies=BAND_SAMPLES, longest=BAND_STEPS, device=task.device
     )

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor
 
+from followlab.core.optimiser import Optimiser
 from followlab.drivers.policy import GaussianPolicy
-from followlab.learning.course import Course, Optimiser, fit_scaler
+from followlab.learning.course import Course, fit_scaler
 from followlab.learning.experience import Experience
 from followlab.learning.settings import ClippedSettings
 from followlab.learning.task import Task

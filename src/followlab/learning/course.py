@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from followlab.core.errors import InputError
+from followlab.core.optimiser import Optimiser
 from followlab.drivers.base import Driver, Model
 from followlab.drivers.networks import Scaler, features
 from followlab.drivers.policy import Policy
@@ -39,23 +40,6 @@ def blend(average: nn.Module, current: nn.Module, share: float) -> None:
         torch._foreach_lerp_(list(average.parameters()), list(current.parameters()), share)
 
 
-class Optimiser:
-    """Adam on one module, with its gradient's norm limited."""
-
-    def __init__(self, module: nn.Module, rate: float, weight_decay: float = 0.0) -> None:
-        self.weights = list(module.parameters())
-        self.rate, self.weight_decay = rate, weight_decay
-        self.adam = torch.optim.AdamW(self.weights, rate, (0.9, 0.99), weight_decay=weight_decay, fused=True)
-
-    def descend(self, loss: Tensor, largest_norm: float | None = None) -> None:
-        gradients = torch.autograd.grad(loss, self.weights, materialize_grads=True)
-        for weight, gradient in zip(self.weights, gradients, strict=True):
-            weight.grad = gradient.contiguous()
-        if largest_norm:
-            nn.utils.clip_grad_norm_(self.weights, largest_norm, foreach=True)
-        self.adam.step()
-
-
 class Course:
     """Keeps a running average of the driver, and of those averages the one that drives best.
 
@@ -67,7 +51,7 @@ class Course:
         self.rng = np.random.default_rng(task.seed)
         self.train = task.train
         self.share_done = 0.0
-        self.optimisers: list[Optimiser] = []
+        self.optimisers: dict[Optimiser, tuple[float, float]] = {}  # with their full rate and decay
         self.curve: list[dict[str, float]] = []
         self.kept: list[tuple[Driver, Model | None]] = []
         self.notes: list[str] = []
@@ -79,8 +63,9 @@ class Course:
         return min(1, self.share_done / self.settings.ease_in) if self.settings.ease_in else 1
 
     def optimiser(self, module: nn.Module, rate: float, weight_decay: float = 0.0) -> Optimiser:
-        self.optimisers.append(Optimiser(module.to(self.task.device), rate, weight_decay))
-        return self.optimisers[-1]
+        optimiser = Optimiser(module.to(self.task.device).parameters(), rate, weight_decay)
+        self.optimisers[optimiser] = rate, weight_decay
+        return optimiser
 
     def sample(self, **options: Any) -> Windows:
         """Windows start at half their length: early errors run away, and long windows only add noise."""
@@ -101,10 +86,9 @@ class Course:
         checks = set(np.linspace(0, total, self.settings.checks + 1)[1:].round().astype(int).clip(1))
         average, average_reward = copy.deepcopy(self.driver), copy.deepcopy(self.reward)
         for done in range(1, total + 1):
-            for optimiser in self.optimisers:
-                (group,) = optimiser.adam.param_groups
-                group["lr"] = optimiser.rate * (1 - (1 - FINAL_RATE) * done / total)
-                group["weight_decay"] = optimiser.weight_decay * self.caution
+            for optimiser, (rate, weight_decay) in self.optimisers.items():
+                optimiser.rate = rate * (1 - (1 - FINAL_RATE) * done / total)
+                optimiser.weight_decay = weight_decay * self.caution
             yield done
             self.share_done = done / total
             share = 1 / (1 + AVERAGED_SHARE * done)
@@ -146,14 +130,10 @@ class Course:
         if not self.curve:
             raise InputError("Training diverged before its first checkpoint. Lower the learning rates.")
         curve = pd.DataFrame(self.curve)
-        early = (
-            curve["round"] < 1.5 * self.settings.ease_in * self.settings.rounds
-        )  # not yet shaped by the decay
-        best = (
-            curve.assign(early=early).sort_values(["crashes", "early", "mse_gap"]).index[0]
-            if choose
-            else curve.index[-1]
-        )
+        # Checkpoints that the decay has not yet shaped come after the others.
+        early = curve["round"] < 1.5 * self.settings.ease_in * self.settings.rounds
+        ranked = curve.assign(early=early).sort_values(["crashes", "early", "mse_gap"])
+        best = ranked.index[0] if choose else curve.index[-1]
         # The Pareto term raises the gap error on purpose.
         if not self.task.surface and curve["mse_gap"].iloc[-1] > RELAPSE * curve["mse_gap"].min():
             self.notes.append(f"diverged late, so the driver is that of round {curve['round'][best]}")

@@ -11,6 +11,7 @@ from scipy.special import ndtr
 
 from followlab.core.columns import codes, commonest
 from followlab.core.errors import Unsupported
+from followlab.core.optimiser import Optimiser
 from followlab.core.progress import progress
 from followlab.core.threads import one_thread
 from followlab.pareto.settings import SpacingSettings
@@ -202,18 +203,13 @@ def _train(
     for fan_in, fan_out in pairwise([x.shape[1], *widths]):
         layers += [torch.randn(fan_in, fan_out, generator=random) / fan_in**0.5, torch.zeros(fan_out)]
     layers[-2].zero_()
-    optimiser = torch.optim.AdamW(
-        [layer.requires_grad_() for layer in layers], settings.learning_rate, fused=True
-    )
+    optimiser = Optimiser([layer.requires_grad_() for layer in layers], settings.learning_rate, 0.01, 0.999)
     best: list[np.ndarray] = []
     least, best_update = loss(forward(layers, x_check), y_check).item(), 0
     for update in range(1, updates + 1):
-        optimiser.param_groups[0]["lr"] = settings.learning_rate * (1 - (update - 1) / updates)
+        optimiser.rate = settings.learning_rate * (1 - (update - 1) / updates)
         batch = torch.randint(len(x), (settings.batch,), generator=random)
-        optimiser.zero_grad()
-        loss(forward(layers, x[batch]), y[batch]).backward()
-        torch.nn.utils.clip_grad_norm_(layers, 1.0)
-        optimiser.step()
+        optimiser.descend(loss(forward(layers, x[batch]), y[batch]), largest_norm=1.0)
         if update % CHECK_EVERY == 0 or update == updates:
             progress("Learning usual spacings", update, updates)
             with torch.no_grad():

@@ -79,6 +79,8 @@ def fit_surface(front: np.ndarray) -> Surface:
     """Fit by maximum marginal likelihood to the front's distinct points."""
     import gpytorch
     import torch
+    from scipy.optimize import minimize
+    from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
     if len(front) < FEWEST_POINTS:
         note = f"No surface is fitted: it needs {FEWEST_POINTS} distinct front points, not {len(front)}."
@@ -93,16 +95,16 @@ def fit_surface(front: np.ndarray) -> Surface:
         **{"kernel.base_kernel.lengthscale": 1.5, "kernel.outputscale": 1.0, "likelihood.noise": 0.2}
     )
     evidence = gpytorch.mlls.ExactMarginalLogLikelihood(process.likelihood, process)
-    optimiser = torch.optim.LBFGS(process.parameters(), max_iter=60, line_search_fn="strong_wolfe")
+    parameters = list(process.parameters())
 
-    def cost() -> torch.Tensor:
-        optimiser.zero_grad()
+    def cost(values: np.ndarray) -> tuple[float, np.ndarray]:
+        vector_to_parameters(torch.tensor(values), parameters)
         value = -evidence(process(*process.train_inputs), process.train_targets)
-        value.backward()
-        return value
+        return value.item(), parameters_to_vector(torch.autograd.grad(value, parameters)).numpy()
 
     with one_thread():
-        optimiser.step(cost)
+        start = parameters_to_vector(parameters).detach().numpy()
+        cost(minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 60}).x)  # leaves the best
     with torch.no_grad():
         precision = process.likelihood(process(*process.train_inputs)).covariance_matrix.inverse()
         left_out_errors = precision @ process.train_targets / precision.diagonal()

@@ -40,7 +40,7 @@ def findings(results: Mapping[str, Any]) -> list[Finding]:
 def as_text(data: str, found: list[Finding], caveats: list[Finding]) -> str:
     """For the terminal, where a caveat is only named."""
     lines = [f"data: {data}", *(f"- {claim} {backing}" for claim, backing in found)]
-    lines += ["But:", *(f"- {claim}" for claim, _ in caveats)] if caveats else []
+    lines += ["How far to trust it:", *(f"- {claim}" for claim, _ in caveats)] if caveats else []
     return "\n".join(lines) + "\n"
 
 
