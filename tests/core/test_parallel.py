@@ -19,6 +19,15 @@ def test_one_item_starts_no_worker():
         assert parallel_map(lambda _: os.getpid(), [0]) == [os.getpid()]
 
 
+def test_little_work_starts_no_worker_but_uses_those_that_run():
+    def processes(**options):
+        return set(parallel_map(lambda _: os.getpid(), range(4), **options))
+
+    with spread_over(workers=2):
+        assert processes(little=True) == {os.getpid()}
+        assert os.getpid() not in processes() | processes(little=True)
+
+
 def test_workers_keep_order_report_progress_and_serve_later_maps():
     def square(number):
         progress(f"squaring {number}", 1, 2, "halfway")

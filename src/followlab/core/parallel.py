@@ -13,13 +13,16 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def parallel_map(function: Callable[[Item], Result], items: Iterable[Item], label: str = "") -> list[Result]:
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], label: str = "", *, little: bool = False
+) -> list[Result]:
     """Apply `function` to every item and return the results in order.
 
     A task has one thread wherever it runs, so its result does not depend on the number of workers.
+    `little` work, of a second or two in all, would be done before workers had started, so starts none.
     """
     tasks, workers = list(items), current.get()
-    if not tasks or not workers.worth_using(len(tasks) + other_steps()):
+    if not tasks or not workers.worth_using(1 if little else len(tasks) + other_steps()):
         with one_thread():
             return _collect(map(function, tasks), len(tasks), label)
     futures = [workers.submit(function, task) for task in tasks]

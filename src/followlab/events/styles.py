@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import StandardScaler
@@ -11,8 +10,9 @@ from followlab.core.errors import Unsupported
 from followlab.core.settings import Settings
 from followlab.events.style_features import FEATURES
 from followlab.events.style_settings import StyleSettings
+from followlab.events.ward import ward_cuts
 
-MAX_FITTED = 3000  # Ward's memory is quadratic, so a larger set is sampled
+MAX_FITTED = 3000  # Ward's time is quadratic, so a larger set is sampled
 # Aggressive means harder accelerating and braking, and closer following; speed is set by the traffic.
 AGGRESSION = pd.Series({"acceleration": 1, "deceleration": 1, "spacing": -1, "headway": -1}).reindex(
     FEATURES, fill_value=0
@@ -55,8 +55,7 @@ def fit_styles(features: pd.DataFrame, settings: StyleSettings, seed: int = 0) -
     points = pca.transform(scaled)[:, :kept]
     aggression = scaled @ AGGRESSION.to_numpy()
 
-    tree = ward(points)
-    cuts = [fcluster(tree, count, "maxclust") - 1 for count in range(2, settings.max_clusters + 1)]
+    cuts = ward_cuts(points, range(2, settings.max_clusters + 1))
     namings = [_name_clusters(clusters, aggression, settings.min_share) for clusters in cuts]
     best = int(np.argmax([contrast for contrast, _ in namings]))
     contrast, names = namings[best]

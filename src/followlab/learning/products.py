@@ -8,10 +8,12 @@ import pandas as pd
 from followlab.core.errors import InputError, Unsupported
 from followlab.core.parallel import parallel_map
 from followlab.drivers.store import describe, to_bytes
+from followlab.learning.settings import CustomModel, NeuralSettings
 from followlab.learning.training import Job, run, task_of
 
 IDENTITY = ["model", "group", "seed"]
 SUFFIX = ".safetensors"
+LITTLE_STEPS = 500_000  # a baseline is fitted to these before workers would have started
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ def _produce(job: Job, events: pd.DataFrame, origin: dict) -> Products:
 
 
 def produce(jobs: list[Job], events: pd.DataFrame, origin: dict) -> Products:
-    parts = parallel_map(partial(_produce, events=events, origin=origin), jobs, "Training")
+    slow = any(isinstance(job.settings, NeuralSettings | CustomModel) for job in jobs)
+    little = not slow and len(jobs) * len(events) < LITTLE_STEPS
+    parts = parallel_map(partial(_produce, events=events, origin=origin), jobs, "Training", little=little)
     return Products(
         {name: data for part in parts for name, data in part.drivers.items()},
         {name: data for part in parts for name, data in part.rewards.items()},

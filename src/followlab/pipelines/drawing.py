@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 
 def draw(source: SourceSettings, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
     """`chart` is the import path of the function that describes the figure."""
+    from followlab.core.parallel import parallel_map
     from followlab.report.paper import in_print
     from followlab.report.screen import on_screen
 
     described = resolve(chart)(source.label, *tables)
-    return on_screen(described), in_print(described)
+    (pdf,) = parallel_map(in_print, [described])  # so that other figures are drawn meanwhile
+    return on_screen(described), pdf

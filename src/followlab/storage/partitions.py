@@ -22,6 +22,8 @@ from followlab.storage.parquet import read_parquet, write_parquet
 if TYPE_CHECKING:
     import pandas as pd
 
+LITTLE_ROWS = 1_000_000  # a pass over fewer takes less time than starting workers
+
 
 @dataclass(frozen=True)
 class Partition:
@@ -66,6 +68,10 @@ class Partitions(dict[str, Partition]):
         folder = _current_store().folder
         return cls({name: Partition.write(table, folder) for name, table in tables.items()})
 
+    @property
+    def little(self) -> bool:
+        return sum(partition.rows for partition in self.values()) < LITTLE_ROWS
+
     def concat(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """All partitions as one table; categorical columns stay so."""
         import pandas as pd
@@ -98,7 +104,7 @@ store: ContextVar[PartitionStore | None] = ContextVar("store", default=None)
 
 
 def map_partitions(
-    function: Callable[[Any], Any], items: Mapping[str, Any], label: str = ""
+    function: Callable[[Any], Any], items: Mapping[str, Any], label: str = "", *, little: bool = False
 ) -> dict[str, Partitions]:
     """Apply `function` to every item in parallel, and gather its tables by their names.
 
@@ -117,7 +123,7 @@ def map_partitions(
         if not (place.reuse and _is_done(receipt)):
             place.made.append(receipt)
             waiting.append((item, receipt, {path: stamp(path) for path in describe.files}))
-    parallel_map(partial(_make, function), waiting, label)
+    parallel_map(partial(_make, function), waiting, label, little=little)
 
     tables: dict[str, Partitions] = {}
     for name, receipt in receipts.items():

@@ -25,7 +25,9 @@ def extract(
     from followlab.events.funnel import finish_funnel
     from followlab.storage.partitions import map_partitions
 
-    parts = map_partitions(partial(_extract_one, settings=settings), tracks, "Extracting events")
+    parts = map_partitions(
+        partial(_extract_one, settings=settings), tracks, "Extracting events", little=tracks.little
+    )
     shares = {name: part.load() for name, part in parts["funnel"].items()}
     for name, share in shares.items():
         share["longest_in"] = (share["longest_in"] + f" of {name}").where(share["steps_left"] > 0, "")

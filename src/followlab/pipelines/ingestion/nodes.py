@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from followlab.storage.partitions import Partitions
     from followlab.tracks.settings import TrackSettings
 
+LITTLE_BYTES = 5_000_000  # read before workers would have started
+
 
 def ingest(raw: Path, source: SourceSettings, settings: TrackSettings) -> tuple[Partitions, pd.DataFrame]:
     """Read the files in parallel, and account for their rows."""
@@ -22,7 +24,9 @@ def ingest(raw: Path, source: SourceSettings, settings: TrackSettings) -> tuple[
     from followlab.storage.partitions import map_partitions
 
     units = {unit.name: unit for unit in find_units(raw, resolve(source.reader))}
-    parts = map_partitions(partial(read_unit, source=source, settings=settings), units, "Reading files")
+    size = sum(path.stat().st_size for unit in units.values() for path in (unit.path, *unit.companions))
+    read = partial(read_unit, source=source, settings=settings)
+    parts = map_partitions(read, units, "Reading files", little=size < LITTLE_BYTES)
     quality = quality_table(raw, source, [parts["counts"].concat()] if parts else [])
     refuse_shared_scenes(parts["scenes"].concat())
     return parts["tracks"], quality

@@ -21,7 +21,7 @@ def choose_egos(
     from followlab.core.parallel import parallel_map
     from followlab.pareto.egos import choose_egos
 
-    vehicles = parallel_map(_list_vehicles, tracks.items(), "Listing vehicles")
+    vehicles = parallel_map(_list_vehicles, tracks.items(), "Listing vehicles", little=tracks.little)
     return choose_egos(vehicles, egos, max_steps, compared_steps, seed)
 
 
@@ -42,7 +42,8 @@ def find_pairs(
     from followlab.pareto.encounters import join_encounters
 
     tasks = [(tracks[name], vehicles) for name, vehicles in analysed(chosen).groupby("partition")]
-    return join_encounters(parallel_map(partial(_find_pairs, settings=settings), tasks, "Finding pairs"))
+    find = partial(_find_pairs, settings=settings)
+    return join_encounters(parallel_map(find, tasks, "Finding pairs", little=tracks.little))
 
 
 def _find_pairs(

@@ -118,6 +118,7 @@ FIGURES = (
 
 def draw_pareto_figures(**tables: Any) -> dict[str, Any]:
     """Each figure for the screen, all of them on one page, and their print copies."""
+    from followlab.core.parallel import parallel_map
     from followlab.report.pareto_charts import pareto_charts
     from followlab.report.pareto_figures import figure_page, interactive
     from followlab.report.pareto_print import printed
@@ -125,9 +126,10 @@ def draw_pareto_figures(**tables: Any) -> dict[str, Any]:
     charts = pareto_charts(**tables)
     drawable = {name: chart for name, chart in charts.items() if not isinstance(chart, Unavailable)}
     figures = {name: interactive(chart) for name, chart in drawable.items()}
+    pdfs = parallel_map(printed, drawable.values(), "Drawing")
     return {
         **charts,
         **figures,
         "page": figure_page(figures),
-        "print": {f"{name}.pdf": printed(chart) for name, chart in drawable.items()},
+        "print": {f"{name}.pdf": pdf for name, pdf in zip(drawable, pdfs, strict=True)},
     }
