@@ -1,6 +1,6 @@
 """The GSSM spacing model: which distances are usual in an encounter like this one, and the risk (eq. 2)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,10 +27,14 @@ def risk_score(distance: np.ndarray, mu: np.ndarray, sigma: np.ndarray) -> np.nd
     return (np.log(np.log(2)) - log_hazard) / np.log(10)
 
 
-def forward(layers: Sequence[Any], inputs: Any) -> Any:
-    """A ReLU network on numpy arrays or torch tensors; `layers` alternates weights and biases."""
+def _relu(values: np.ndarray) -> np.ndarray:
+    return np.maximum(values, 0, out=values)
+
+
+def forward(layers: Sequence[Any], inputs: Any, relu: Callable[[Any], Any] = _relu) -> Any:
+    """A ReLU network on numpy arrays or, with torch's `relu`, tensors; `layers` alternates weights and biases."""
     for depth in range(0, len(layers), 2):
-        inputs = (inputs.clip(min=0) if depth else inputs) @ layers[depth] + layers[depth + 1]
+        inputs = (relu(inputs) if depth else inputs) @ layers[depth] + layers[depth + 1]
     return inputs
 
 

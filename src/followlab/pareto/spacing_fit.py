@@ -205,15 +205,17 @@ def _train(
     layers[-2].zero_()
     optimiser = Optimiser([layer.requires_grad_() for layer in layers], settings.learning_rate, 0.01, 0.999)
     best: list[np.ndarray] = []
-    least, best_update = loss(forward(layers, x_check), y_check).item(), 0
+    least, best_update = loss(forward(layers, x_check, torch.relu_), y_check).item(), 0
     for update in range(1, updates + 1):
         optimiser.rate = settings.learning_rate * (1 - (update - 1) / updates)
         batch = torch.randint(len(x), (settings.batch,), generator=random)
-        optimiser.descend(loss(forward(layers, x[batch]), y[batch]), largest_norm=1.0)
+        optimiser.descend(
+            loss(forward(layers, x.index_select(0, batch), torch.relu_), y[batch]), largest_norm=1.0
+        )
         if update % CHECK_EVERY == 0 or update == updates:
             progress("Learning usual spacings", update, updates)
             with torch.no_grad():
-                error = loss(forward(layers, x_check), y_check).item()
+                error = loss(forward(layers, x_check, torch.relu_), y_check).item()
             if error < least:
                 least, best_update, best = error, update, [layer.detach().numpy().copy() for layer in layers]
             if update - best_update >= PATIENCE * CHECK_EVERY:
