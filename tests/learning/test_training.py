@@ -88,6 +88,14 @@ def test_a_group_needs_enough_training_events():
         trainable_groups(events, ["non_aggressive"])
 
 
+def test_weight_decay_falls_in_proportion_on_large_data():
+    def weights(**settings):
+        events = simulated_events(count=8, seconds=4).assign(split="train")
+        return to_bytes(train("grpo", events, rounds=3, checks=1, **settings).driver)
+
+    assert weights(weight_decay=4, decay_events=2) == weights(weight_decay=1) != weights(weight_decay=4)
+
+
 def break_in_round(broken):
     settings, policy = GRPOSettings(rounds=4, checks=4), GaussianPolicy(4, 0.3)
     course = Course(task_of(Job("grpo", settings), simulated_events(count=3, seconds=3)), settings, policy)

@@ -63,6 +63,8 @@ class Course:
         return min(1, self.share_done / self.settings.ease_in) if self.settings.ease_in else 1
 
     def optimiser(self, module: nn.Module, rate: float, weight_decay: float = 0.0) -> Optimiser:
+        if self.settings.decay_events:
+            weight_decay *= min(1, self.settings.decay_events / len(self.train))
         optimiser = Optimiser(module.to(self.task.device).parameters(), rate, weight_decay)
         self.optimisers[optimiser] = rate, weight_decay
         return optimiser

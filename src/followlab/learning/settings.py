@@ -62,6 +62,7 @@ class NeuralSettings(LearnerSettings):
     checks: PositiveInt = 15  # closed-loop scorings, among which the checkpoint is chosen
     learning_rate: PositiveFloat = 3e-3
     weight_decay: NonNegativeFloat = 0.0
+    decay_events: PositiveInt | None = None  # with more training events, the decay falls in proportion
     ease_in: Share = 0.0  # of the rounds, over which weight decay and jitter rise from nothing
     windows: PositiveInt = 256  # stretches of events driven in a round
     window_s: Seconds = 20.0
@@ -106,6 +107,7 @@ class ActorCriticSettings(ClippedSettings):
 
 class PPOSettings(ActorCriticSettings):
     weight_decay: NonNegativeFloat = 3.0
+    decay_events: PositiveInt | None = 250
     ease_in: Share = 0.4
     reward: RewardSettings = RewardSettings()
 
@@ -116,6 +118,7 @@ class GRPORewardSettings(RewardSettings):
 
 class GRPOSettings(ClippedSettings):
     weight_decay: NonNegativeFloat = 3.0
+    decay_events: PositiveInt | None = 250
     ease_in: Share = 0.4
     reward: GRPORewardSettings = GRPORewardSettings()
     windows: PositiveInt = 96
@@ -159,6 +162,7 @@ class SoftSettings(PolicySettings):
 class SACSettings(SoftSettings):
     weight_decay: NonNegativeFloat = 2.0
     jitter: NonNegativeFloat = 0.4
+    decay_events: PositiveInt | None = 250
     ease_in: Share = 0.4
     discount: Discount = 0.8
     temperature: PositiveFloat = 0.005
