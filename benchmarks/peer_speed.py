@@ -102,7 +102,7 @@ def starting_gate(events, limit_s):
 
     idm = error_of(run(job, replace(task, events=task.train)).driver)
     print(f"IDM's validation gap MSE is {idm:.2f} m², so the target is {SHARE_OF_IDM * idm:.2f}")
-    torch.optim.Adam([torch.zeros(1, requires_grad=True)])  # torch's lazy imports are charged to no one
+    torch.optim.Adam([torch.zeros(1, requires_grad=True)])  # torch's lazy imports are not charged to the peer
     return lambda: Race(error_of, SHARE_OF_IDM * idm, limit_s)
 
 

@@ -2,6 +2,7 @@
 
 The traffic is simulated afresh, with a seed that nothing was tuned on, at the demo's size and ten times it.
 Each pipeline reuses those before it, so a row is that stage's own cost. Only group `all` is trained.
+The Python side is one process on one thread, which imports once and stores nothing.
 """
 
 import argparse
@@ -33,7 +34,7 @@ PIPELINES = [
 ]
 
 
-def python_stages(raw):
+def python_stages(raw, out):
     """Yields the name of each pipeline once its functions have run. Imports count where they are needed."""
     from followlab.sources.ingest import read_tracks
     from followlab.sources.settings import SourceSettings
@@ -44,14 +45,14 @@ def python_stages(raw):
     from followlab.events.extraction import extract_events
     from followlab.events.settings import ExtractionSettings
 
-    events, _ = extract_events(tracks, ExtractionSettings(rules="wen", max_duration_s=30))
+    every_pair, _ = extract_events(tracks, ExtractionSettings(rules="wen", max_duration_s=30))
     yield "events"
     from followlab.events.roster import events_of, make_roster
     from followlab.events.style_settings import StyleSettings
     from followlab.events.styling import fit_styling
 
-    roster = make_roster(events)
-    events = events_of(events, roster, fit_styling(roster, StyleSettings()).label(roster))
+    roster = make_roster(every_pair)
+    events = events_of(every_pair, roster, fit_styling(roster, StyleSettings()).label(roster))
     yield "clustering"
     from followlab.learning.training import train
     from followlab.scoring.leaderboard import score_table
@@ -69,7 +70,8 @@ def python_stages(raw):
     from followlab.simulation.stress import stress_test
 
     score_table(pd.concat(scores))
-    conditions = Conditions.of(events[events["split"] != "test"])
+    learned_from = events[events["split"] != "test"]
+    conditions = Conditions.of(learned_from)
     for driver in drivers.values():
         stress_test(driver, conditions)
     yield "evaluation"
@@ -77,20 +79,43 @@ def python_stages(raw):
 
     analyse(tracks, seed=SEED)
     yield "pareto"
+    from followlab.leader_comparison.following import comparable_events, compare_following
+    from followlab.leader_comparison.rewards import compare_rewards
+    from followlab.leader_comparison.settings import LeaderSettings
+    from followlab.learning.settings import IDMSettings, IQLearnSettings
+
+    comparable = comparable_events(every_pair)
+    compare_following(comparable, LeaderSettings(), IDMSettings(), SEED)
+    compare_rewards(comparable, LeaderSettings(), IQLearnSettings(), SEED)
+    yield "traffic"
     from followlab.export.onnx_graphs import to_onnx
+    from followlab.learning.sampled_idm import sampled_idm
 
     for driver in drivers.values():
-        if driver.state_dict():
-            to_onnx(driver)
+        to_onnx(driver)
+    sampled_idm(drivers["adaptive"], learned_from, 0, IDMSettings(), SEED)
     yield "export"
+    write_report(out)
+    yield "report"
 
 
-def through_python(raw):
+def write_report(out):
+    """The report's functions, on the tables that `kedro run` left, since no other function makes them all."""
+    from followlab.pipelines.report.pipeline import create_pipeline
+    from followlab.project import open_session
+
+    catalog = open_session(out=out).load_context().catalog
+    made = {"provenance": {"followlab": "", "parameters": {}, "raw": {}, "libraries": {}}}
+    for node in create_pipeline().nodes:
+        made |= node.run({name: made[name] if name in made else catalog.load(name) for name in node.inputs})
+
+
+def through_python(raw, out):
     from followlab.core.threads import one_thread
 
     with PeakMemory() as memory, one_thread():
         started = time.perf_counter()
-        for pipeline in python_stages(raw):
+        for pipeline in python_stages(raw, out):
             print(json.dumps([pipeline, time.perf_counter() - started, memory.take()]))
             started = time.perf_counter()
 
@@ -110,7 +135,9 @@ def measure(recordings, folder):
         pipeline: timed_command([sys.executable, "-m", "kedro", "run", f"--pipeline={pipeline}", parameters])
         for pipeline in PIPELINES
     }
-    lines = subprocess.check_output([sys.executable, __file__, "--python", raw], text=True).splitlines()
+    lines = subprocess.check_output(
+        [sys.executable, __file__, "--python", raw, folder / "out"], text=True
+    ).splitlines()
     python = {pipeline: figures for pipeline, *figures in map(json.loads, lines)}
     tables = {"kedro": kedro, "python": python}
     return pd.concat({name: pd.DataFrame(table, ["s", "GB"]).T for name, table in tables.items()}, axis=1)
@@ -119,10 +146,10 @@ def measure(recordings, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="+", default=list(SIZES), choices=list(SIZES))
-    parser.add_argument("--python", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--python", type=Path, nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.python:
-        sys.exit(through_python(options.python))
+        sys.exit(through_python(*options.python))
     for size in options.sizes:
         with tempfile.TemporaryDirectory() as name:
             print(f"\n{size}\n{measure(SIZES[size], Path(name)).round(1).to_string(na_rep='')}", flush=True)

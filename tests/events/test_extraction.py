@@ -148,7 +148,8 @@ def test_ready_made_pairs_reach_the_events_unchanged():
     )
     recording = Recording("test", pairs.sample(frac=1, random_state=0), ready_made=True)
     tracks = prepare_tracks(recording, TrackSettings())[0]
-    events, _ = extract_events(tracks)
+    events, funnel = extract_events(tracks)
+    assert funnel["steps_left"].eq(90).all()
     kept = [*numbers, "split", "style", "leader_length"]
     assert events[kept].values.tolist() == pairs[kept].values.tolist()
     assert spans(events) == [("7", "8", 30), ("7", "9", 30), ("8", "9", 30)]

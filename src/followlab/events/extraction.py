@@ -78,12 +78,15 @@ def _apply_rules(
     leader_speed = tracks["leader_speed"].to_numpy()
     starts = track_starts(tracks)
     left = Stretches(starts[:-1], starts[1:]).where(tracks["kind"].isin(MOTOR_VEHICLES).to_numpy())
-    yield "motor vehicles", "", left
+    if not is_ready_made(tracks):  # there, half the rows are the pairs' leaders, which no rule removes
+        yield "motor vehicles", "", left
 
     # A cut-in changes the leader; a driver who takes over from the automation changes the kind of pair.
     left = left.cut(starts_of(codes(tracks["leader"]), types, types[leader])).where(leader >= 0)
-    yield "one leader in the same lane", "", left
-    if not is_ready_made(tracks):
+    if is_ready_made(tracks):
+        yield "ready-made pairs", "", left
+    else:
+        yield "one leader in the same lane", "", left
         unexplained = np.abs(np.diff(gap) - (leader_speed - speed)[1:] * DT)
         left = left.cut(np.flatnonzero(unexplained > _GAP_JUMP_M) + 1)
         yield "no jump in the gap", "", left

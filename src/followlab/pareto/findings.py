@@ -65,7 +65,7 @@ def in_words(findings: dict[str, Any]) -> str:
         f"Dropped: {findings['dropped']:,} timesteps (see step_account.csv). Imputed: {imputed or 'none'}.",
         f"Front: {with_interval('size', ',.0f')} of {front['steps']:,} timesteps ({front['share']:.2%}); "
         f"chance alone gives {front['chance_size']:.0f} ± {front['chance_size_sd']:.0f}.",
-        f"They come from {front['vehicles_on_front']} of {front['vehicles']:,} vehicle(s), "
+        f"They come from {front['vehicles_on_front']} of {front['vehicles']:,} vehicles, "
         f"and {front['imputed_on_front']} rest on an imputed value.",
         f"Median headroom: {headrooms}.",
     ]

@@ -32,7 +32,7 @@ def _relu(values: np.ndarray) -> np.ndarray:
 
 
 def forward(layers: Sequence[Any], inputs: Any, relu: Callable[[Any], Any] = _relu) -> Any:
-    """A ReLU network on numpy arrays or, with torch's `relu`, tensors; `layers` alternates weights and biases."""
+    """A network on numpy arrays or, with torch's `relu`, tensors; `layers` alternates weights and biases."""
     for depth in range(0, len(layers), 2):
         inputs = (relu(inputs) if depth else inputs) @ layers[depth] + layers[depth + 1]
     return inputs

@@ -81,7 +81,7 @@ class Panel:
     @property
     def log_ticks(self) -> list[float]:
         low, high = self.y_limits or (1, 10)
-        steps = (1, 2, 5) if high < 300 * low else (1,)
+        steps = (1, 1.5, 2, 3, 5, 7) if high < 20 * low else (1, 2, 5) if high < 300 * low else (1,)
         ticks = (float(f"{step}e{power}") for power in range(-9, 12) for step in steps)
         return [tick for tick in ticks if low <= tick <= high]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from followlab.core.errors import Unavailable
 from followlab.pareto.settings import OBJECTIVES
 from followlab.report.charts import Chart, Line, Panel
-from followlab.report.vocabulary import PALETTE
+from followlab.report.vocabulary import GREY, PALETTE
 
 AXES = [name.capitalize() for name in OBJECTIVES]
 FRONT, DOMINATED, SURFACE, COMPARED = "#009E73", "#9A9A9A", "#0072B2", "#E69F00"
@@ -163,7 +163,10 @@ def _calibration(summary: dict[str, Any]) -> list[Panel]:
     predicted, observed = (
         100 * np.array(summary["spacing"]["calibration"][key]) for key in ("predicted", "observed")
     )
-    lines = [Line("Spacing model", predicted, observed), Line("Perfect", predicted, predicted)]
+    lines = [
+        Line("Spacing model", predicted, observed),
+        Line("Perfect", predicted, predicted, colour=GREY, dashed=True),
+    ]
     return [Panel("Predicted percentile of the spacing", "Pairs closer than that, %", lines)]
 
 

@@ -92,6 +92,8 @@ def make_sheets(data: str, results: Mapping[str, Any]) -> dict[str, Sheet | Unav
     if isinstance(sides := results["av_human_table"], pd.DataFrame):
         units = {name: metric["unit"] for name, metric in results["pareto_summary"]["metrics"].items()}
         tables["av_human_table"] = sides.assign(unit=sides["measure"].map(units | {"speed": "m/s"}))
+    if isinstance(bands := results["adaptive_band_coverage"], pd.DataFrame):
+        tables["adaptive_band_coverage"] = pd.concat(by_group(bands).values())
     tables["differences"] = board = results["leaderboard"]
     if isinstance(board, pd.DataFrame):
         paired = board.filter(regex="^(model|group|warmup_s|pairs|data|mse_gap_vs_(?!best).*)$")

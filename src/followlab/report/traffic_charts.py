@@ -31,6 +31,12 @@ def platoon(data: str, trajectories: pd.DataFrame) -> Chart:
     return Chart("A platoon behind a car that slows down briefly", data, panels, 4, alike=True)
 
 
+def _around_one(gains: pd.DataFrame) -> tuple[float, float]:
+    """Limits that show each driver's peak, which most often lies within a few hundredths of 1."""
+    peaks = np.append(gains.groupby(["model", "period_s"])["gain"].mean().groupby("model").max().dropna(), 1)
+    return peaks.min() - 0.05, peaks.max() + 0.01
+
+
 def stability(data: str, gains: pd.DataFrame, flows: pd.DataFrame) -> Chart:
     """Means over seeds. A point is left out if any seed has no stable gap there."""
     waves, curves = [], []
@@ -53,7 +59,11 @@ def stability(data: str, gains: pd.DataFrame, flows: pd.DataFrame) -> Chart:
             curves.append(Line(name, steady["density"], steady["flow"], colour=colour, dashed=True))
     panels = [
         Panel(
-            "Period of the leader's wave, s", "Follower's wave ÷ leader's", waves, title="String stability"
+            "Period of the leader's wave, s",
+            "Follower's wave ÷ leader's",
+            waves,
+            title="String stability",
+            y_limits=_around_one(gains),
         ),
         Panel(
             "Density, vehicles/km", "Flow, vehicles/h", curves, title="Steady traffic", y_limits=flow_limits

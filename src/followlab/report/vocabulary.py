@@ -58,6 +58,8 @@ QUANTITIES = {
     "headway": "Headway, s",
     "time_gap": "Time gap, s",
 }
+# Where three digits would hide which side of 1 a value lies on, or leave a column ragged.
+DECIMALS = {"string_gain": 3, "wave_growth": 2, "start_delay_s": 2, "free_speed": 1, "training_s": 1}
 
 
 def by_group(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -101,7 +103,10 @@ def with_interval(row: dict, column: str) -> str:
     """`value [low, high]`, or the value alone if the row has no interval."""
     low, high = (row.get(f"{column}_{end}", float("nan")) for end in ("low", "high"))
     limits = f" [{number(low)},\N{NO-BREAK SPACE}{number(high)}]"
-    return number(row[column]) + (limits if low == low else "")
+    fixed = column in DECIMALS and pd.notna(row[column])
+    return (f"{row[column]:,.{DECIMALS[column]}f}" if fixed else number(row[column])) + (
+        limits if low == low else ""
+    )
 
 
 def listed(names: list[str]) -> str:

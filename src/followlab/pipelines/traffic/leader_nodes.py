@@ -18,7 +18,7 @@ SIMULATED = "These drivers are simulated, so this says nothing about people."
 WAYMO = "Waymo does not record whether its car was driving itself, so 'behind an AV' means behind that car."
 PUBLISHED = (
     "The published events are selected clusters of drivers, and their vehicle lengths are assumed, "
-    "so read time_gap in place of headway."
+    "so read the time gap in place of the headway."
 )
 
 
