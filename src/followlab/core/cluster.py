@@ -55,7 +55,7 @@ class Cluster(Workers):
         try:
             import distributed
         except ImportError as error:
-            raise InputError('`scheduler` needs the dask extra: pip install ".[dask]"') from error
+            raise InputError('`scheduler` needs the dask extra: pip install "followlab[dask]"') from error
         try:
             client = distributed.Client(self._address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
         except (OSError, ValueError) as error:
