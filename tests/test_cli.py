@@ -61,6 +61,12 @@ def test_repeat_overlooks_only_the_clock(toy, monkeypatch):
     assert "lstm.scores: scores.csv differs in error (by up to" in output and "idm.scores" not in output
 
 
+def test_repeat_goes_on_without_a_node_that_has_since_gone(toy):
+    toy.run()
+    toy.edit(toy.out / f"runs/demo/{toy.last_run().id}.json", '"compare": {', '"old_name": {')
+    assert "10 of 10 outputs identical" in followlab("runs", "repeat", "last")
+
+
 def test_repeat_needs_the_same_raw_files(toy):
     toy.run({"node_names": ["extract"]})
     shutil.copytree(toy.raw, "archive")

@@ -4,6 +4,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from kedro.framework.project import pipelines
 from pydantic import ValidationError
 
 from followlab.core.errors import InputError
@@ -46,7 +47,9 @@ def repeat(run: RunRecord, out: Path, raw: Path | None = None, scheduler: str | 
                 problem = explain(error, loader.model)
                 raise InputError(f"Run {run.id} needs followlab {run.code['version']}. {problem}") from None
             session.shows_results = False
-            session.run(pipeline_names=run.pipelines, node_names=list(run.nodes))
+            # The outputs of a node that has since been removed are reported as no longer made.
+            present = {node.name for pipeline in pipelines.values() for node in pipeline.nodes}
+            session.run(pipeline_names=run.pipelines, node_names=sorted(present & run.nodes.keys()))
         again = find_run(fresh, "last")
         changes = compare_runs(run, again)
         return Repetition(

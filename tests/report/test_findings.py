@@ -25,6 +25,13 @@ def test_the_best_model_and_its_score_are_named():
     assert "leads IDM by 5 [5, 5] m²" in text
 
 
+def test_the_best_in_cross_validation_is_named_with_its_setting():
+    results = results_of({"idm": [3.0] * 40, "lstm": [2.0] * 40})
+    folds = results_of({"idm": [1.0] * 50, "lstm": [2.0] * 50})["leaderboard"].assign(setting="generations=9")
+    text = said(results | {"cross_validation": folds})
+    assert "IDM has the least gap error, with generations=9. Its gap MSE is 1 [1, 1] m² on 50 non" in text
+
+
 def test_a_small_steady_lead_is_real_though_the_models_own_intervals_overlap():
     results = results_of({"idm": SPREAD + 0.1, "lstm": SPREAD})
     best, second = results["leaderboard"].to_dict("records")

@@ -38,3 +38,9 @@ def test_a_bug_keeps_its_traceback(toy):
     with pytest.raises(ZeroDivisionError):
         toy.run()
     assert toy.last_run().status == "failed"
+
+
+def test_a_file_that_a_users_module_leaves_open_is_still_written(toy):
+    toy.edit("src/toy/idm.py", "def learn", "LOG = open('mine.txt', 'w')\nLOG.write('kept')\ndef learn")
+    toy.start().communicate()
+    assert (toy.folder / "mine.txt").read_text() == "kept"

@@ -62,7 +62,7 @@ class NeuralSettings(LearnerSettings):
     checks: PositiveInt = 15  # closed-loop scorings, among which the checkpoint is chosen
     learning_rate: PositiveFloat = 3e-3
     weight_decay: NonNegativeFloat = 0.0
-    decay_events: PositiveInt | None = None  # with more training events, the decay falls in proportion
+    decay_events: PositiveInt | None = None  # with more to learn from, the decay falls in proportion
     ease_in: Share = 0.0  # of the rounds, over which weight decay and jitter rise from nothing
     windows: PositiveInt = 256  # stretches of events driven in a round
     window_s: Seconds = 20.0

@@ -32,6 +32,7 @@ def findings(results: Mapping[str, Any]) -> list[Finding]:
     else:
         best = main_group(board).iloc[0].to_dict()
         found = [_best(best, board["model"].nunique()), *_lead(leads_in(board), best["group"])]
+        found += [] if isinstance(folds := results["cross_validation"], Unavailable) else [_in_folds(folds)]
         found += [] if isinstance(stress, Unavailable) else _in_traffic(best["model"], main_group(stress))
     found += [] if isinstance(leaders, Unavailable) else _behind_av(leaders)
     return found + ([] if isinstance(pareto, Unavailable) else [_front(pareto["front"])])
@@ -77,6 +78,15 @@ def _lead(leads: pd.DataFrame, group: str) -> Iterator[Finding]:
     clear = len(rows) - len(rivals)
     rest = f" Its lead over the remaining {counted(clear, 'model')} is real." if clear else ""
     yield f"Its lead over {tied} could be chance.", backing + rest
+
+
+def _in_folds(folds: pd.DataFrame) -> Finding:
+    best = main_group(folds).iloc[0].to_dict()
+    setting = "" if best["setting"] == "as set" else f", with {best['setting']}"
+    return (
+        f"In cross-validation, {model_name(best['model'])} has the least gap error{setting}.",
+        f"Its gap MSE is {with_interval(best, 'mse_gap')} m² on {counted(best['events'], 'non-test event')}.",
+    )
 
 
 def _in_traffic(best: str, stress: pd.DataFrame) -> Iterator[Finding]:

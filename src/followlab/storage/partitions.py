@@ -76,11 +76,10 @@ class Partitions(dict[str, Partition]):
         """All partitions as one table; categorical columns stay so."""
         import pandas as pd
 
-        from followlab.core.columns import join_tables
-
         tables = [partition.load(columns) for partition in self.values()]
         tables = [table for table in tables if len(table)] or tables[:1] or [pd.DataFrame(columns=columns)]
-        return join_tables(tables)
+        categorical = {name for table in tables for name in table.select_dtypes("category")}
+        return pd.concat(tables, ignore_index=True).astype(dict.fromkeys(categorical, "category"))
 
 
 @dataclass

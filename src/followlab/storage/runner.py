@@ -1,8 +1,12 @@
 """The Kedro runner behind `kedro run`: it refreshes the nodes, records the run and shows its results."""
 
+import atexit
+import gc
+import re
 from importlib.metadata import version
 from typing import Any
 
+import click
 from kedro.io import CatalogProtocol
 from kedro.pipeline import Node, Pipeline
 from kedro.runner import AbstractRunner
@@ -53,6 +57,7 @@ class RefreshRunner(AbstractRunner):
             hashes = Hashes(self._records.folder / "hashes.json")
             run = self._describe_run(hashes)
             refresh = Refresh(pipeline, catalog, self._records, run, hashes)
+            _exit_quickly(run)
             hashes.save()
             self._records.save_run(run)
             self._terminal.say(f"Run {run.id} of {run.name}: {run.title}")
@@ -105,3 +110,13 @@ class RefreshRunner(AbstractRunner):
             outputs = (final - final.only_nodes_with_tags(OPTIONAL)).outputs() or final.outputs()
             if outputs and outputs <= refresh.unavailable.keys():
                 raise InputError("\n".join(refresh.reasons(sorted(outputs))))
+
+
+def _exit_quickly(run: RunRecord) -> None:
+    """Spare a command Python's last sweep through the objects of torch and pandas, which takes a second.
+
+    That sweep also closes forgotten files, so it stays wherever a user's own code may have opened one.
+    """
+    packages = {re.split("[.:/]", name)[0] for name in run.modules}
+    if click.get_current_context(silent=True) and packages == {"followlab"}:
+        atexit.register(gc.freeze)

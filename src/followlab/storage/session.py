@@ -1,7 +1,5 @@
 """The Kedro session: it checks what was asked for, and turns a user's mistake into one message."""
 
-import atexit
-import gc
 import warnings
 from typing import Any, Self
 
@@ -23,9 +21,6 @@ DEFAULT = "__default__"
 warnings.filterwarnings("ignore", "Option '--pipeline' is deprecated")
 warnings.filterwarnings("ignore", "One or more dataset names contain '.'")
 warnings.filterwarnings("ignore", r"register_new_resolver\(\) is deprecated")
-
-# Python's last sweep through the objects of torch and pandas would add a second to every run.
-atexit.register(gc.freeze)
 
 
 class RefreshSession(KedroSession):
