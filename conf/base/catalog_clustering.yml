@@ -19,6 +19,7 @@ style_table:
   type: followlab.storage.datasets.Table
   filepath: 04_feature/style_table.csv
   show: Driving styles
+  columns: [group, drivers, events, spacing, headway, acceleration, deceleration, mean_speed, speed_sd, min_speed, max_speed]
 
 style_summary:
   type: followlab.storage.datasets.Json

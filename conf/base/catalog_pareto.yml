@@ -91,7 +91,7 @@ av_human_table:
   type: followlab.storage.datasets.Table
   filepath: 07_model_output/pareto/av_human_table.csv
   show: Automated and human drivers in one space
-  columns: [data, measure, av, human, difference]
+  columns: [data, measure, difference, av, human]
 
 pareto_findings:
   type: followlab.storage.datasets.Text

@@ -2,7 +2,7 @@ stress_summary:
   type: followlab.storage.datasets.Table
   filepath: 07_model_output/stress/stress_summary.csv
   show: Stress test
-  columns: [group, model, equilibrium, string_gain, platoon_crashes, avoidable_crashes, cases, free_speed]
+  columns: [group, model, equilibrium, string_gain, avoidable_crashes, cases, platoon_crashes, free_speed]
 
 stress_cases:
   type: followlab.storage.datasets.Table
@@ -28,7 +28,7 @@ leader_comparison:
   type: followlab.storage.datasets.Table
   filepath: 07_model_output/leaders/leader_comparison.csv
   show: Behind an AV and behind a human at matched speeds, with 95% intervals
-  columns: [measure, unit, behind_av, behind_human, difference, note]
+  columns: [measure, unit, difference, behind_av, behind_human, note]
 
 leader_by_speed:
   type: followlab.storage.datasets.Table

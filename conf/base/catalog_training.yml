@@ -40,7 +40,7 @@ borrowed_surface:
   type: followlab.storage.datasets.Table
   filepath: 07_model_output/{model}/scores.csv
   show: Test scores, with 95% intervals
-  columns: [model, group, warmup_s, events, rmspe_gap, rmspe_speed, mse_gap, jerk, ttc, crashes]
+  columns: [model, group, warmup_s, events, rmspe_gap, mse_gap, crashes, rmspe_speed, jerk, ttc]
 
 "{model}.fold_scores":
   type: followlab.storage.datasets.Table
@@ -50,7 +50,7 @@ borrowed_surface:
   type: followlab.storage.datasets.Table
   filepath: 07_model_output/{model}/cross_validation.csv
   show: Cross-validation on non-test events, with 95% intervals
-  columns: [model, group, setting, events, rmspe_gap, mse_gap, jerk, crashes]
+  columns: [model, group, setting, events, mse_gap, crashes, rmspe_gap, jerk]
 
 "{model}.reward_maps":
   type: followlab.storage.datasets.Table

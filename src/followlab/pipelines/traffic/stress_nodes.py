@@ -61,7 +61,7 @@ def stress_drivers(
     first_seed = platoons["seed"] == platoons.groupby(["model", "group"])["seed"].transform("min")
     recorded = recorded_flow(conditions).assign(model="recorded", group=ALL, seed=flow["seed"].min())
     tables = (
-        over_seeds(summary).sort_values("group", kind="stable"),
+        over_seeds(summary).sort_values("group", kind="stable", key=lambda group: group.replace(ALL, "")),
         cases,
         gains,
         pd.concat([flow, recorded]),
