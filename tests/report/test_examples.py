@@ -27,7 +27,8 @@ def test_a_crash_comes_before_a_larger_error_and_good_events_are_shown_too():
 
 def test_the_first_seed_is_shown_not_the_best():
     runs = [driven("idm", [5.0, 5.0], seed=3), driven("idm", [0.0, 0.0], seed=4)]
-    examples = pick_examples(*(pd.concat(tables) for tables in zip(*runs, strict=True)), 10)
+    rollouts, scores = zip(*runs, strict=True)
+    examples = pick_examples(rollouts, pd.concat(scores), 10)
     event = for_page(examples, ["idm"])["events"][0]
     assert set(event["recorded_gap"]) == {20}
     assert set(event["runs"][0]["gap"]) == {25}

@@ -29,7 +29,12 @@ def make_roster(events: pd.DataFrame, pairs: str = "human", split_seed: int = 0)
 
 def events_of(events: pd.DataFrame, roster: pd.DataFrame, style: pd.Series) -> pd.DataFrame:
     """The steps of the roster's events, with their `driver`, `split` and `style`."""
-    labels = roster.assign(style=style).set_index("event")[["driver", "split", "style"]].astype("category")
+    return labelled_steps(events, roster.assign(style=style)[["event", "driver", "split", "style"]])
+
+
+def labelled_steps(events: pd.DataFrame, labels: pd.DataFrame) -> pd.DataFrame:
+    """The steps of the events that `labels` has a row for, with its other columns as categories."""
+    labels = labels.set_index("event").astype("category")
     # Unused categories would carry the names of test events into the training file.
     steps = without_unused(events[events["event"].isin(labels.index)].reset_index(drop=True))
     names = steps["event"].astype("category").array

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unsupported
-from followlab.events.roster import make_roster
+from followlab.events.roster import labelled_steps, make_roster
 from followlab.events.schema import is_pair
 from followlab.leader_comparison.matching import KINDS, in_shared_bands, matched_means
 from followlab.leader_comparison.settings import LeaderSettings
@@ -41,7 +41,7 @@ def comparable_events(events: pd.DataFrame, pairs: str = "human", split_seed: in
     roster = rosters["human"][~rosters["human"]["driver"].isin(tested)]
     labels = roster.assign(kind=roster["event"].map(kinds))[["event", "driver", "kind"]].dropna()
     columns = ["event", "time", "gap", "speed", "leader_speed", "leader_length"]
-    return events[columns].astype({"event": str}).merge(labels, on="event")
+    return labelled_steps(events[columns], labels)
 
 
 def matched_steps(events: pd.DataFrame, settings: LeaderSettings) -> pd.DataFrame:

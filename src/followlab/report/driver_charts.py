@@ -1,5 +1,6 @@
 """Figures that compare the drivers: scores, leads, learning, and where each drives."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from followlab.report.vocabulary import (
     GROUPS,
     by_group,
     counted,
+    first_group,
     main_group,
     model_colour,
     model_name,
@@ -54,7 +56,8 @@ def _intervals(table: pd.DataFrame, column: str, models: list[str], label: str, 
     return Panel(label, "", dots, rows=names, remarks=list(remarks.values()), **options)
 
 
-def learning_curves(data: str, curves: pd.DataFrame) -> Chart:
+def learning_curves(data: str, *tables: pd.DataFrame) -> Chart:
+    curves = pd.concat(tables, ignore_index=True)
     if "mse_gap" not in curves or curves["mse_gap"].isna().all():
         raise Unsupported("No driver was trained in this run, so there is no learning curve.")
     curves = curves.dropna(subset=["round", "mse_gap"])
@@ -78,10 +81,15 @@ def learning_curves(data: str, curves: pd.DataFrame) -> Chart:
     return Chart("Closed-loop error on training and validation events", data, panels)
 
 
-def density(data: str, rollouts: pd.DataFrame) -> Chart:
+def density(data: str, *rollouts: pd.DataFrame) -> Chart:
     """Where the recorded followers and each driver spend their time, as means over seeds."""
-    driven = dict(list(main_group(rollouts).groupby("model", sort=False)))
-    recorded = next(iter(driven.values()))[["recorded_speed", "recorded_gap"]].to_numpy(float)
+    group = first_group(*rollouts)
+
+    def driven() -> Iterator[tuple[str, pd.DataFrame]]:
+        for table in rollouts:
+            yield from table[table["group"] == group].groupby("model", sort=False)
+
+    recorded = next(driven())[1][["recorded_speed", "recorded_gap"]].to_numpy(float)
     low, high = np.quantile(recorded, [0.002, 0.998], axis=0)
     speeds = np.linspace(max(0, low[0] - 1), high[0] + 1, DENSITY_CELLS + 1)
     gaps = np.linspace(0, 1.1 * high[1], DENSITY_CELLS + 1)
@@ -91,7 +99,7 @@ def density(data: str, rollouts: pd.DataFrame) -> Chart:
 
     human = shares(recorded)
     maps = {"Recorded": human}
-    for model, own in driven.items():
+    for model, own in driven():
         cells = np.stack([shares(run[["speed", "gap"]].to_numpy(float)) for _, run in own.groupby("seed")])
         overlap = np.minimum(cells, human).mean(0).sum() / human.sum()
         maps[f"{model_name(model)} ({overlap:.0%})"] = cells.mean(0)

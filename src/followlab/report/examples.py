@@ -1,5 +1,6 @@
 """The test events that the page's explorer offers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -23,13 +24,14 @@ def choose_events(scores: pd.DataFrame, limit: int) -> list[str]:
     return [*worst, *rest[spread]]
 
 
-def pick_examples(rollouts: pd.DataFrame, scores: pd.DataFrame, limit: int) -> pd.DataFrame:
+def pick_examples(rollouts: Sequence[pd.DataFrame], scores: pd.DataFrame, limit: int) -> pd.DataFrame:
     """The first seed's rollouts on the chosen events, thinned, each with its event's scores."""
-    rollouts, scores = (
-        table[table["seed"] == table.groupby("model")["seed"].transform("min")]
-        for table in (main_group(rollouts), main_group(scores))
-    )
-    steps = rollouts[rollouts["event"].isin(choose_events(scores, limit))]
+    scores = main_group(scores)
+    scores = scores[scores["seed"] == scores.groupby("model")["seed"].transform("min")]
+    chosen, identity = choose_events(scores, limit), ["model", "group", "seed"]
+    # Each table is cut before they are joined, since together they can fill gigabytes.
+    steps = pd.concat(table[table["event"].isin(chosen)] for table in rollouts)
+    steps = steps.merge(scores[identity].drop_duplicates(), on=identity)
     runs = steps.groupby(["model", "event"])
     step, length = runs.cumcount(), runs["time"].transform("size")
     thinned = steps[(step % (1 + length // MOST_POINTS) == 0) | (step == length - 1)]

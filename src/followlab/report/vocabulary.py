@@ -67,9 +67,14 @@ def by_group(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
     return {group: rows for group in GROUPS if len(rows := table[table["group"] == group])}
 
 
+def first_group(*tables: pd.DataFrame) -> str:
+    present = {group for table in tables for group in table["group"].unique()}
+    return next(group for group in GROUPS if group in present)
+
+
 def main_group(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of group `all` or, if that was not trained, of the first style."""
-    return next(iter(by_group(table).values()))
+    return table[table["group"] == first_group(table)]
 
 
 def model_name(model: str) -> str:

@@ -10,30 +10,25 @@ from followlab.pipelines.events.nodes import HIGHEST_REPLAY_ERROR
 from followlab.pipelines.wiring import available
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     import pandas as pd
 
     from followlab.report.settings import ReportSettings
     from followlab.sources.settings import SourceSettings
 
 
-def _joined(tables: Sequence[Any]) -> pd.DataFrame:
-    """One table from those of the models that have one."""
-    import pandas as pd
-
-    return pd.concat(available(tables), ignore_index=True)
-
-
 def draw_models(source: SourceSettings, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
-    return draw(source, _joined(tables), chart=chart)
+    return draw(source, *available(tables), chart=chart)
 
 
 def pick_examples(limit: int, *tables: Any) -> pd.DataFrame:
     """`tables` holds each model's rollouts and then its per-event scores."""
+    import pandas as pd
+
     from followlab.report import examples
 
-    return examples.pick_examples(_joined(tables[::2]), _joined(tables[1::2]), limit)
+    return examples.pick_examples(
+        available(tables[::2]), pd.concat(available(tables[1::2]), ignore_index=True), limit
+    )
 
 
 def write_report(

@@ -2,38 +2,62 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from followlab.core.errors import Unsupported
 from followlab.pipelines.saved_drivers import import_custom
 from followlab.pipelines.wiring import available
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable
 
     import pandas as pd
 
+    from followlab.drivers.adaptive import AdaptiveDriver
     from followlab.drivers.base import Driver
     from followlab.learning.settings import CustomModel
     from followlab.sources.settings import SourceSettings
 
+LITTLE_STEPS = 1_000_000  # these are driven before workers would have started
 
-def _with_events(
-    drivers: dict[str, bytes], events: pd.DataFrame, warmup_s: float
-) -> Iterator[tuple[dict, Driver, pd.DataFrame]]:
-    """Each saved driver that has test events of its group."""
-    from followlab.drivers.store import describe, load_driver
+
+def _for_each_driver(
+    work: Callable[..., Any],
+    drivers: dict[str, bytes],
+    events: pd.DataFrame,
+    warmup_s: float,
+    custom: dict[str, CustomModel] | None = None,
+) -> list[Any]:
+    """`work(driver, its group's events, warmup_s, identity)` for each saved driver that has test events."""
+    from followlab.core.parallel import parallel_map
+    from followlab.drivers.store import describe
     from followlab.events.groups import of_group
     from followlab.simulation.rollout import outlasting
 
-    events, found = outlasting(events, warmup_s), False
-    for saved in drivers.values():
-        facts = describe(saved)
-        if len(own := of_group(events, facts["group"])):
-            found = True
-            yield {key: facts[key] for key in ("model", "group", "seed")}, load_driver(saved), own
-    if not found:
+    events = outlasting(events, warmup_s)
+    groups = {
+        name: of_group(events, name) for name in {describe(saved)["group"] for saved in drivers.values()}
+    }
+    tasks = [(saved, own) for saved in drivers.values() if len(own := groups[describe(saved)["group"]])]
+    if not tasks:
         raise Unsupported("No test event belongs to the chosen `groups`.")
+    each = partial(_with_driver, work=work, warmup_s=warmup_s, custom=custom or {})
+    return parallel_map(each, tasks, "Scoring", little=len(tasks) * len(events) < LITTLE_STEPS)
+
+
+def _with_driver(
+    task: tuple[bytes, pd.DataFrame],
+    work: Callable[..., Any],
+    warmup_s: float,
+    custom: dict[str, CustomModel],
+) -> Any:
+    from followlab.drivers.store import describe, load_driver
+
+    saved, events = task
+    import_custom(custom)
+    identity = {key: describe(saved)[key] for key in ("model", "group", "seed")}
+    return work(load_driver(saved), events, warmup_s, identity)
 
 
 def labelled(table: pd.DataFrame, source: SourceSettings, pairs: str, warmup_s: float) -> pd.DataFrame:
@@ -53,23 +77,30 @@ def score_drivers(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     import pandas as pd
 
-    from followlab.core.threads import one_thread
+    from followlab.core.columns import join_tables
     from followlab.drivers.store import describe
     from followlab.scoring.leaderboard import score_table
-    from followlab.scoring.metrics import score_events
-    from followlab.simulation.rollout import drive
 
-    import_custom(custom or {})
-    rollouts, scores = [], []
-    with one_thread():
-        for identity, driver, own in _with_events(drivers, events, warmup_s):
-            driven = drive(driver, own, warmup_s)
-            rollouts.append(driven.assign(**identity))
-            scores.append(score_events(driven, own).assign(**identity))
+    rollouts, scores = zip(*_for_each_driver(_score, drivers, events, warmup_s, custom), strict=True)
     event_scores = pd.concat(scores, ignore_index=True)
     trained_on = describe(next(iter(drivers.values())))["trained_on"]
     table = labelled(score_table(event_scores), source, pairs, warmup_s).assign(trained_on=trained_on)
-    return pd.concat(rollouts, ignore_index=True), event_scores, table
+    return join_tables(list(rollouts)), event_scores, table
+
+
+def _score(driver: Driver, events: pd.DataFrame, warmup_s: float, identity: dict) -> tuple[pd.DataFrame, ...]:
+    from followlab.scoring.metrics import score_events
+    from followlab.simulation.rollout import drive
+
+    driven = drive(driver, events, warmup_s)
+    rollout = driven.assign(**identity).astype({"model": "category", "group": "category"})
+    return rollout, score_events(driven, events).assign(**identity)
+
+
+def _bands(driver: AdaptiveDriver, events: pd.DataFrame, warmup_s: float, identity: dict) -> pd.DataFrame:
+    from followlab.drivers.population import bands
+
+    return bands(driver, events, warmup_s, seed=identity["seed"]).assign(**identity)
 
 
 def predict_bands(
@@ -77,16 +108,7 @@ def predict_bands(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     import pandas as pd
 
-    from followlab.core.threads import one_thread
-    from followlab.drivers.adaptive import AdaptiveDriver
-    from followlab.drivers.population import bands
-
-    with one_thread():
-        table = pd.concat(
-            bands(driver, own, warmup_s, seed=identity["seed"]).assign(**identity)
-            for identity, driver, own in _with_events(drivers, events, warmup_s)
-            if isinstance(driver, AdaptiveDriver)
-        )
+    table = pd.concat(_for_each_driver(_bands, drivers, events, warmup_s))
     widths = table.assign(width=table["gap_high"] - table["gap_low"]).groupby(
         ["model", "group"], as_index=False
     )
