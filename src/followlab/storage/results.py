@@ -37,7 +37,7 @@ def print_results(console: Console, pipeline: Pipeline, refresh: Refresh, run: R
     for node in pipeline.nodes:
         if OPTIONAL not in node.tags and refresh.unavailable.keys() >= set(node.outputs):
             own = [why for why in refresh.reasons(node.outputs) if why not in refresh.reasons(node.inputs)]
-            notes += [f"Left out: {reason}" for reason in own]
+            notes += [f"Left out: {reason}" for reason in own if not any(reason in note for note in notes)]
     say("\n".join(["", *dict.fromkeys(notes)]))
     say(f"Outputs: {_short(out)}/<layer>/{run.name}/")
     for dataset in shown:
