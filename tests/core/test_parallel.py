@@ -19,13 +19,21 @@ def test_one_item_starts_no_worker():
         assert parallel_map(lambda _: os.getpid(), [0]) == [os.getpid()]
 
 
-def test_little_work_starts_no_worker_but_uses_those_that_run():
-    def processes(**options):
-        return set(parallel_map(lambda _: os.getpid(), range(4), **options))
+def test_little_work_starts_no_worker():
+    with spread_over(workers=2):
+        assert set(parallel_map(lambda _: os.getpid(), range(4), little=True)) == {os.getpid()}
+
+
+def test_a_minor_step_sends_no_lone_task_to_a_worker():
+    where = {}
+
+    def run(step):
+        time.sleep(0.05)  # so that both are under way
+        where[step] = parallel_map(lambda _: os.getpid(), [0])
 
     with spread_over(workers=2):
-        assert processes(little=True) == {os.getpid()}
-        assert os.getpid() not in processes() | processes(little=True)
+        run_in_turns({"train": set(), "folds": set()}, run, at_once=2, minor={"folds"})
+    assert where["train"] == [os.getpid()]
 
 
 def test_workers_keep_order_report_progress_and_serve_later_maps():

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from followlab.core.progress import progress
 from followlab.core.threads import one_thread
-from followlab.core.turns import lending_turn, other_steps
+from followlab.core.turns import lending_turn, other_steps, steps_overlap
 from followlab.core.workers import Workers, current
 
 Item = TypeVar("Item")
@@ -19,10 +19,10 @@ def parallel_map(
     """Apply `function` to every item and return the results in order.
 
     A task has one thread wherever it runs, so its result does not depend on the number of workers.
-    `little` work, of a second or two in all, would be done before workers had started, so starts none.
+    `little` work, of a second or two in all, is done here, before a worker would have its imports.
     """
     tasks, workers = list(items), current.get()
-    if not tasks or not workers.worth_using(1 if little else len(tasks) + other_steps()):
+    if not tasks or not workers.worth_using(1 if little else len(tasks) + steps_overlap()):
         with one_thread():
             return _collect(map(function, tasks), len(tasks), label)
     futures = [workers.submit(function, task) for task in tasks]

@@ -11,16 +11,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from graphlib import TopologicalSorter
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Step = TypeVar("Step")
 
 
 class _Turns:
-    def __init__(self) -> None:
+    def __init__(self, minor: Set[Any]) -> None:
         self.lock = threading.Lock()
         self.stopped = False
-        self.running = 0
+        self.minor = minor
+        self.running: set[Any] = set()
 
     def check(self) -> None:
         if self.stopped:
@@ -30,13 +31,18 @@ class _Turns:
 _turns: ContextVar[_Turns | None] = ContextVar("turns", default=None)
 
 
-def run_in_turns(needs: Mapping[Step, Set[Step]], run: Callable[[Step], None], at_once: int) -> None:
-    """Run every step after those that it needs. `needs` lists them in a valid order, the preferred one."""
+def run_in_turns(
+    needs: Mapping[Step, Set[Step]], run: Callable[[Step], None], at_once: int, minor: Set[Step] = frozenset()
+) -> None:
+    """Run every step after those that it needs. `needs` lists them in a valid order, the preferred one.
+
+    The `minor` ones most often have nothing to do.
+    """
     if at_once == 1:
         for step in needs:
             run(step)
         return
-    turns = _Turns()
+    turns = _Turns(minor)
     finished: SimpleQueue[tuple[Step, BaseException | None]] = SimpleQueue()
 
     def take_turn(step: Step) -> None:
@@ -55,8 +61,8 @@ def run_in_turns(needs: Mapping[Step, Set[Step]], run: Callable[[Step], None], a
     try:
         while graph.is_active():
             ready = sorted([*ready, *graph.get_ready()], key=list(needs).index)
-            while ready and turns.running < at_once:
-                turns.running += 1
+            while ready and len(turns.running) < at_once:
+                turns.running.add(ready[0])
                 # A daemon, so that Ctrl-C does not wait for the step to end.
                 threading.Thread(
                     target=copy_context().run, args=(take_turn, ready.pop(0)), daemon=True
@@ -68,7 +74,7 @@ def run_in_turns(needs: Mapping[Step, Set[Step]], run: Callable[[Step], None], a
                 continue
             if error is not None:
                 raise error
-            turns.running -= 1
+            turns.running.remove(step)
             graph.done(step)
     finally:
         turns.stopped = True
@@ -77,7 +83,13 @@ def run_in_turns(needs: Mapping[Step, Set[Step]], run: Callable[[Step], None], a
 def other_steps() -> int:
     """How many steps are under way beside this one."""
     turns = _turns.get()
-    return turns.running - 1 if turns else 0
+    return len(turns.running) - 1 if turns else 0
+
+
+def steps_overlap() -> bool:
+    """Whether several steps with work to do are under way."""
+    turns = _turns.get()
+    return turns is not None and len(turns.running.copy() - turns.minor) > 1
 
 
 @contextmanager

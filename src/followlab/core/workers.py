@@ -33,7 +33,7 @@ class Workers:
         return self._count
 
     def worth_using(self, tasks: int) -> bool:
-        return self.count > 1 and (tasks > 1 or self._pool is not None)
+        return self.count > 1 and tasks > 1
 
     def submit(self, function: Callable[[Any], Any], item: Any) -> Any:
         if self._pool is None and not self._closed:

@@ -100,7 +100,8 @@ class RefreshRunner(AbstractRunner):
         needs = {node: dependencies[node] for node in pipeline.nodes}
         with one_thread(), spread_over(self._settings.workers, self._settings.scheduler) as workers:
             # One node more than there are workers keeps a task ready for each.
-            run_in_turns(needs, update, min(workers.count + (workers.count > 1), MAX_NODES_AT_ONCE))
+            at_once = min(workers.count + (workers.count > 1), MAX_NODES_AT_ONCE)
+            run_in_turns(needs, update, at_once, {node for node in needs if OPTIONAL in node.tags})
 
     def _check_purpose(self, pipeline: Pipeline, refresh: Refresh) -> None:
         """A pipeline of which no final node has a result did not do what it was asked for."""
