@@ -8,7 +8,7 @@ from recordings import training_events
 
 from followlab.drivers.idm import IDM
 from followlab.events.groups import of_group
-from followlab.learning import idm
+from followlab.learning.evolution import POPULATION
 from followlab.learning.settings import IDMSettings
 from followlab.learning.training import Job, run, task_of
 from followlab.scoring.metrics import score
@@ -39,7 +39,7 @@ def compare_speed(events):
     first_s = time.perf_counter() - started
     trained = run(job, task)
     steps = int((task.events.length - 1).sum())
-    ours = steps * idm.POPULATION * (len(trained.curve) + 1) / trained.training_s
+    ours = steps * POPULATION * (len(trained.curve) + 1) / trained.training_s
 
     arrays = [table[["gap", "speed", "leader_speed"]].to_numpy() for _, table in events.groupby("event")]
     parameters = list(trained.driver.arguments.values())
