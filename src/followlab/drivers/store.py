@@ -13,6 +13,7 @@ from followlab.core.formats import check_format
 from followlab.drivers.base import Driver, Model
 
 FORMAT = 1
+IDENTITY = ["model", "group", "seed"]  # the facts that tell trained drivers apart
 
 
 def to_bytes(model: Model, /, **facts: object) -> bytes:

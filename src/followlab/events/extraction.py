@@ -78,12 +78,13 @@ def _apply_rules(
     leader_speed = tracks["leader_speed"].to_numpy()
     starts = track_starts(tracks)
     left = Stretches(starts[:-1], starts[1:]).where(tracks["kind"].isin(MOTOR_VEHICLES).to_numpy())
-    if not is_ready_made(tracks):  # there, half the rows are the pairs' leaders, which no rule removes
+    ready_made = is_ready_made(tracks)
+    if not ready_made:  # there, half the rows are the pairs' leaders, which no rule removes
         yield "motor vehicles", "", left
 
     # A cut-in changes the leader; a driver who takes over from the automation changes the kind of pair.
     left = left.cut(starts_of(codes(tracks["leader"]), types, types[leader])).where(leader >= 0)
-    if is_ready_made(tracks):
+    if ready_made:
         yield "ready-made pairs", "", left
     else:
         yield "one leader in the same lane", "", left

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from followlab.drivers.store import describe, load_driver
+from followlab.drivers.store import IDENTITY, describe, load_driver
 from followlab.export.extras import require
 from followlab.export.notice import notice
 from followlab.export.onnx_graphs import OnnxDriver, to_onnx
 from followlab.export.sumo_types import additional_file, population, vehicle_type
 from followlab.simulation.rollout import drive
 
-IDENTITY = ("model", "group", "seed")
 POPULATIONS = {"events": "IDM fitted to each event", "sampled": "IDM fitted to sampled drivers"}
 TOLERANCE_M = 0.01
 GENTLE_BRAKING = 1.0  # m/s²; below it, SUMO's use of `decel` outside car-following shows

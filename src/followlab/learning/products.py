@@ -7,11 +7,10 @@ import pandas as pd
 
 from followlab.core.errors import InputError, Unsupported
 from followlab.core.parallel import parallel_map
-from followlab.drivers.store import describe, to_bytes
+from followlab.drivers.store import IDENTITY, describe, to_bytes
 from followlab.learning.settings import CustomModel, NeuralSettings
 from followlab.learning.training import Job, run, task_of
 
-IDENTITY = ["model", "group", "seed"]
 SUFFIX = ".safetensors"
 LITTLE_STEPS = 500_000  # a baseline is fitted to these before workers would have started
 

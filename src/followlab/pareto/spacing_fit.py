@@ -203,7 +203,8 @@ def _train(
     for fan_in, fan_out in pairwise([x.shape[1], *widths]):
         layers += [torch.randn(fan_in, fan_out, generator=random) / fan_in**0.5, torch.zeros(fan_out)]
     layers[-2].zero_()
-    optimiser = Optimiser([layer.requires_grad_() for layer in layers], settings.learning_rate, 0.01, 0.999)
+    weights = [layer.requires_grad_() for layer in layers]
+    optimiser = Optimiser(weights, settings.learning_rate, weight_decay=0.01, memory=0.999)
     best: list[np.ndarray] = []
     least, best_update = loss(forward(layers, x_check, torch.relu_), y_check).item(), 0
     for update in range(1, updates + 1):

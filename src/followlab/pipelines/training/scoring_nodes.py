@@ -36,10 +36,9 @@ def _for_each_driver(
     from followlab.simulation.rollout import outlasting
 
     events = outlasting(events, warmup_s)
-    groups = {
-        name: of_group(events, name) for name in {describe(saved)["group"] for saved in drivers.values()}
-    }
-    tasks = [(saved, own) for saved in drivers.values() if len(own := groups[describe(saved)["group"]])]
+    grouped = [(saved, describe(saved)["group"]) for saved in drivers.values()]
+    own = {group: of_group(events, group) for group in {group for _, group in grouped}}
+    tasks = [(saved, own[group]) for saved, group in grouped if len(own[group])]
     if not tasks:
         raise Unsupported("No test event belongs to the chosen `groups`.")
     each = partial(_with_driver, work=work, warmup_s=warmup_s, custom=custom or {})
@@ -52,12 +51,12 @@ def _with_driver(
     warmup_s: float,
     custom: dict[str, CustomModel],
 ) -> Any:
-    from followlab.drivers.store import describe, load_driver
+    from followlab.drivers.store import IDENTITY, describe, load_driver
 
     saved, events = task
     import_custom(custom)
-    identity = {key: describe(saved)[key] for key in ("model", "group", "seed")}
-    return work(load_driver(saved), events, warmup_s, identity)
+    facts = describe(saved)
+    return work(load_driver(saved), events, warmup_s, {key: facts[key] for key in IDENTITY})
 
 
 def labelled(table: pd.DataFrame, source: SourceSettings, pairs: str, warmup_s: float) -> pd.DataFrame:
