@@ -34,12 +34,13 @@ def results_of(offsets, source=SOURCE, replay=0.001, training_events=None, prefi
         events = (training_events or {}).get(model, 100)
         facts = {"model": model, "group": "all", "training_events": events, "training_s": 1.0}
         tables += [scores, pd.DataFrame([facts | {"trained_on": source.label}])]
-    board = compare_drivers(source, "human", warmup_s, *tables)
+    board, differences = compare_drivers(source, "human", warmup_s, 0, *tables)
     quality = pd.DataFrame({"measure": ["replay error, m²"], "value": [replay]})
     names = (name.removeprefix("report.").replace(".", "_") for name in WRITER.inputs if ":" not in name)
     return {name: Unavailable(f"There is no {name}.") for name in names if name != "provenance"} | {
         "quality": quality,
         "leaderboard": board,
+        "differences": differences,
         "examples": nodes.pick_examples(200, *(table for run in runs.values() for table in run)),
     }
 

@@ -2,10 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from followlab.pipelines.evaluation.nodes import compare_scores
 from followlab.report.caveats import caveats
 from followlab.report.findings import findings
 from followlab.report.leads import leads_in
-from tests.report.results import results_of
+from tests.report.results import SOURCE, driven, results_of
 
 SPREAD = np.linspace(1, 9, 40)
 
@@ -15,21 +16,22 @@ def said(results):
 
 
 def warned(results, simulated=False):
-    return " ".join(" ".join(caveat) for caveat in caveats(results, simulated, 30, 1.0))
+    return " ".join(" ".join(caveat) for caveat in caveats(results, simulated, 30))
 
 
 def test_the_best_model_and_its_score_are_named():
     text = said(results_of({"idm": [3.0] * 40, "lstm": [2.0] * 40}))
-    assert text.startswith("LSTM has the least gap error of 2 models. Its gap MSE is 4 [4, 4] m²")
+    assert text.startswith("LSTM has the least gap error of 2 models. Its gap MSE is 4 [4.00, 4.00] m²")
     assert "40 test events of 40 drivers" in text
-    assert "leads IDM by 5 [5, 5] m²" in text
+    assert "leads IDM by 5 [5.00, 5.00] m²" in text
 
 
 def test_the_best_in_cross_validation_is_named_with_its_setting():
     results = results_of({"idm": [3.0] * 40, "lstm": [2.0] * 40})
     folds = results_of({"idm": [1.0] * 50, "lstm": [2.0] * 50})["leaderboard"].assign(setting="generations=9")
     text = said(results | {"cross_validation": folds})
-    assert "IDM has the least gap error, with generations=9. Its gap MSE is 1 [1, 1] m² on 50 non" in text
+    assert "IDM has the least gap error, with generations=9. Its gap MSE is 1 [1.00, 1.00] m² on 50" in text
+    assert "Its lead is real over 1 of the 1 other row of that table." in text
 
 
 def test_a_small_steady_lead_is_real_though_the_models_own_intervals_overlap():
@@ -57,15 +59,21 @@ def test_the_lead_matches_the_leaderboards_own_paired_interval():
         assert lead[f"difference{end}"] == pytest.approx(row[f"mse_gap_vs_idm{end}"])
 
 
-@pytest.mark.parametrize(("drivers", "words"), [(1, "cannot be"), (5, "cannot be"), (6, "Its lead is real")])
+@pytest.mark.parametrize(("drivers", "words"), [(1, "cannot be"), (9, "cannot be"), (10, "Its lead is real")])
 def test_a_lead_is_tested_only_with_enough_drivers(drivers, words):
     results = results_of({"idm": SPREAD[:drivers], "lstm": SPREAD[:drivers] + 5})
     assert words in said(results)
-    assert leads_in(results["leaderboard"])["real"].item() == (drivers == 6)
+    assert leads_in(results["leaderboard"])["real"].item() == (drivers == 10)
 
 
 def test_a_model_without_a_score_is_no_rival():
     assert "Its lead is real" in said(results_of({"idm": SPREAD, "lstm": SPREAD + 1, "sac": SPREAD * np.nan}))
+
+
+def test_a_report_with_folds_shares_its_risk_between_its_two_comparisons():
+    scores = [driven("idm", SPREAD)[1], driven("lstm", SPREAD[::-1] + 0.5)[1]]
+    alone, with_folds = (compare_scores(SOURCE, "human", 0.0, folds, *scores)[1] for folds in (0, 5))
+    assert with_folds["mse_gap_ratio_low"][0] < alone["mse_gap_ratio_low"][0]
 
 
 def test_one_model_claims_no_lead():
@@ -78,9 +86,13 @@ CLEAN = {"idm": SPREAD, "lstm": SPREAD + 1}
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"offsets": {"idm": SPREAD[:8]}}, "few test drivers. With 8 (all drivers)"),
+        ({"offsets": {"idm": SPREAD[:12]}}, "few test drivers. With 12 (all drivers)"),
+        (
+            {"offsets": {"idm": SPREAD[:8]}},
+            "too few test drivers for intervals. They take 10, and there are 8",
+        ),
         ({"offsets": CLEAN | {"ppo": [-21.0] * 3 + [0.0] * 37}}, "Of 40 events: PPO in 3."),
-        ({"replay": 1.5}, "speeds and gaps disagree"),
+        ({"replay": 3.5}, "speeds and gaps disagree"),
         ({"offsets": {"idm": SPREAD / 10}, "replay": 0.2}, "speeds and gaps disagree"),
         ({"training_events": {"lstm": 350}}, "LSTM had extra training events. 350 against 100"),
         ({"warmup_s": 3.0}, "first watches 3 s"),

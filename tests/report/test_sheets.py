@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from followlab.pipelines.training.scoring_nodes import score_folds
+from followlab.pipelines.evaluation.nodes import compare_scores
 from followlab.report.sheets import Sheet, latex_text
 from followlab.report.tables import make_sheets
 from followlab.report.vocabulary import number
@@ -46,15 +46,19 @@ def test_names_stay_text_in_latex_and_in_a_spreadsheet():
 
 
 def test_the_leaderboard_shows_intervals_and_the_recorded_followers():
-    sheet = make_sheets("Ring road", results_of({"idm": [3.0] * 5, "lstm": [2.0] * 5}))["leaderboard"]
+    sheet = make_sheets("Ring road", results_of({"idm": [3.0] * 10, "lstm": [2.0] * 10}))["leaderboard"]
     rows = [[cell.text for cell in row[:2]] for row in sheet.blocks["All drivers"]]
-    assert rows == [["LSTM", "4 [4,\xa04]"], ["IDM", "9 [9,\xa09]"], ["Recorded", "–"]]
+    assert rows == [["LSTM", "4 [4.00,\xa04.00]"], ["IDM", "9 [9.00,\xa09.00]"], ["Recorded", "–"]]
     assert sheet.data == "Ring road, human followers, no warm-up"
 
 
 def test_cross_validation_shows_each_setting_against_the_baseline():
     settings = [("idm", "as set", 3.0), ("lstm", "width=8", 2.0), ("lstm", "width=16", 1.0)]
-    folds = [driven(model, [miss] * 5)[1].assign(setting=setting) for model, setting, miss in settings]
-    results = results_of({"idm": [3.0] * 5}) | {"cross_validation": score_folds(SOURCE, "human", 0.0, *folds)}
-    best = make_sheets("Ring road", results)["cross_validation"].blocks["All drivers"][0]
-    assert [best[column].text for column in (0, 1, 5)] == ["LSTM", "width=16", "−8 [−8,\xa0−8]"]
+    folds = [driven(model, [miss] * 10)[1].assign(setting=setting) for model, setting, miss in settings]
+    table, pairs = compare_scores(SOURCE, "human", 0.0, 5, *folds)
+    results = results_of({"idm": [3.0] * 10}) | {"cross_validation": table, "fold_differences": pairs}
+    sheets = make_sheets("Ring road", results)
+    best = sheets["cross_validation"].blocks["All drivers"][0]
+    assert [best[column].text for column in (0, 1, 5)] == ["LSTM", "width=16", "−8 [−8.00,\xa0−8.00]"]
+    pair = [cell.text for cell in sheets["fold_differences"].blocks["All drivers"][0]]
+    assert pair[:4] + pair[-1:] == ["LSTM", "width=8", "LSTM", "width=16", "real"]

@@ -7,13 +7,12 @@ import pandas as pd
 
 from followlab.report.findings import Finding
 from followlab.report.vocabulary import GROUPS, by_group, counted, listed, main_group, model_name, number
+from followlab.scoring.bootstrap import FEWEST_DRIVERS
 
 LARGE_REPLAY_SHARE = 0.1  # of the best model's error
 
 
-def caveats(
-    results: Mapping[str, Any], simulated: bool, few_drivers: int, highest_replay_error: float
-) -> list[Finding]:
+def caveats(results: Mapping[str, Any], simulated: bool, few_drivers: int) -> list[Finding]:
     found = [("The data is simulated.", "Nothing here is evidence about real drivers.")] if simulated else []
     if isinstance(leaders := results["leader_comparison"], pd.DataFrame):
         observed = [("The comparison of leaders is no experiment.", leaders["note"].iloc[0])]
@@ -25,7 +24,7 @@ def caveats(
     replay = results["quality"].set_index("measure")["value"]["replay error, m²"]
     return [
         *found,
-        _replay(replay, min(highest_replay_error, LARGE_REPLAY_SHARE * main["mse_gap"].iloc[0])),
+        _replay(replay, LARGE_REPLAY_SHARE * main["mse_gap"].iloc[0]),
         *_few_drivers(board, few_drivers),
         *_luck_of_training(main),
         _crashes(board),
@@ -45,11 +44,23 @@ def _replay(error: float, limit: float) -> Finding:
 
 def _few_drivers(board: pd.DataFrame, few: int) -> Iterator[Finding]:
     drivers = {group: own["drivers"].iloc[0] for group, own in by_group(board).items()}
-    counts = [f"{count} ({GROUPS[group].lower()})" for group, count in drivers.items() if count < few]
-    if counts:
+
+    def between(low: int, high: int) -> str:
+        return listed([f"{n} ({GROUPS[group].lower()})" for group, n in drivers.items() if low <= n < high])
+
+    def whose(limit: int) -> str:
+        return " of a style" if max(drivers.values()) >= limit else ""
+
+    remedy = "folds=5 scores the other drivers too."
+    if counts := between(0, FEWEST_DRIVERS):
         yield (
-            "There are few test drivers" + (" of a style." if max(drivers.values()) >= few else "."),
-            f"With {listed(counts)}, even the intervals are rough. folds=5 scores the other drivers too.",
+            f"There are too few test drivers{whose(FEWEST_DRIVERS)} for intervals.",
+            f"They take {FEWEST_DRIVERS}, and there are {counts}. {remedy}",
+        )
+    if counts := between(FEWEST_DRIVERS, few):
+        yield (
+            f"There are few test drivers{whose(few)}.",
+            f"With {counts}, only a large lead can be told from chance. {remedy}",
         )
 
 
@@ -58,7 +69,7 @@ def _luck_of_training(main: pd.DataFrame) -> Iterator[Finding]:
     if main["seeds"].iloc[0] == 1:
         yield (
             "Each model was trained once.",
-            "The intervals cover the choice of test drivers, not the luck of training; seeds=5 shows that.",
+            "The intervals cover the choice of test drivers, not the luck of training; seeds=5 adds that.",
         )
     elif (spread := first_two["mse_gap_sd"].max()) > first_two["mse_gap"].diff().max():
         yield (

@@ -47,7 +47,9 @@ def _intervals(table: pd.DataFrame, column: str, models: list[str], label: str, 
     for row in table.to_dict("records"):
         model, value = row["model"], row[column]
         if value <= far:
-            whiskers = [row[f"{column}_low"]], [row[f"{column}_high"]]
+            low, high = row[f"{column}_low"], row[f"{column}_high"]
+            whiskers = [np.maximum(low, -far)], [np.minimum(high, far)]
+            remarks[model] = f"to {number(high)} →" if high > far else ""
             place = [value], [models.index(model)]
             dots.append(Dots("", *place, model_colour(model), whiskers, hollow=not row.get("real", True)))
         else:

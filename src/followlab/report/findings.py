@@ -7,7 +7,7 @@ import pandas as pd
 
 from followlab.core.errors import Unavailable
 from followlab.pareto.settings import OBJECTIVES
-from followlab.report.leads import FEWEST_DRIVERS, leads_in
+from followlab.report.leads import leads_in
 from followlab.report.vocabulary import (
     GROUPS,
     PAIRS,
@@ -18,6 +18,7 @@ from followlab.report.vocabulary import (
     number,
     with_interval,
 )
+from followlab.scoring.bootstrap import FEWEST_DRIVERS
 from followlab.scoring.leaderboard import BASELINES
 
 Finding = tuple[str, str]  # the claim, and what backs it
@@ -34,6 +35,7 @@ def findings(results: Mapping[str, Any]) -> list[Finding]:
         found = [_best(best, board["model"].nunique()), *_lead(leads_in(board), best["group"])]
         found += [] if isinstance(folds := results["cross_validation"], Unavailable) else [_in_folds(folds)]
         found += [] if isinstance(stress, Unavailable) else _in_traffic(best["model"], main_group(stress))
+    found += _styles(results["style_summary"])
     found += [] if isinstance(leaders, Unavailable) else _behind_av(leaders)
     return found + ([] if isinstance(pareto, Unavailable) else [_front(pareto["front"])])
 
@@ -72,7 +74,7 @@ def _lead(leads: pd.DataFrame, group: str) -> Iterator[Finding]:
     ]
     backing = f"On the same drivers it leads {listed(margins)}."
     if not rivals:
-        yield "Its lead is real: no paired interval includes zero.", backing
+        yield "Its lead is real, over every other model that has a score.", backing
         return
     tied = listed([model_name(row["model"]) for row in rivals])
     clear = len(rows) - len(rivals)
@@ -83,10 +85,22 @@ def _lead(leads: pd.DataFrame, group: str) -> Iterator[Finding]:
 def _in_folds(folds: pd.DataFrame) -> Finding:
     best = main_group(folds).iloc[0].to_dict()
     setting = "" if best["setting"] == "as set" else f", with {best['setting']}"
+    score = (
+        f"Its gap MSE is {with_interval(best, 'mse_gap')} m² on {counted(best['events'], 'non-test event')}."
+    )
+    leads = main_group(folds)[1:].reindex(columns=["mse_gap_vs_best_low"]).squeeze(axis=1).dropna()
+    lead = (
+        f" Its lead is real over {(leads > 0).sum()} of the {counted(len(leads), 'other row')} of that table."
+    )
     return (
         f"In cross-validation, {model_name(best['model'])} has the least gap error{setting}.",
-        f"Its gap MSE is {with_interval(best, 'mse_gap')} m² on {counted(best['events'], 'non-test event')}.",
+        score + (lead if len(leads) else ""),
     )
+
+
+def _styles(summary: dict | Unavailable) -> Iterator[Finding]:
+    if not isinstance(summary, Unavailable) and summary.get("finding"):
+        yield summary["finding"], summary["evidence"]
 
 
 def _in_traffic(best: str, stress: pd.DataFrame) -> Iterator[Finding]:

@@ -106,7 +106,9 @@ def _cell(row: dict, column: str, is_number: bool) -> Cell:
     value = row[column]
     if is_number:
         return Cell(with_interval(row, column), value)
-    if column == "model":
+    if column == "real":
+        return Cell("real" if value else "not shown")
+    if column in ("model", "rival"):
         return Cell(model_name(value), colour=model_colour(value))
     if column in ("measure", "metric"):
         return Cell(value.replace("idm_", "IDM ").replace("_", " "))

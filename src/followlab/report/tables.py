@@ -11,6 +11,16 @@ from followlab.report.sheets import Sheet
 from followlab.report.vocabulary import PAIRS, by_group
 
 INTERVALS = ", with 95% intervals"
+JOINT_INTERVALS = ", with simultaneous 95% intervals"
+PAIR_COLUMNS = {
+    "model": "",
+    "setting": "",
+    "rival": "Behind",
+    "rival_setting": "Its setting",
+    "mse_gap_difference": "Gap MSE: difference, m²",
+    "mse_gap_ratio": "Ratio",
+    "real": "Lead",
+}
 
 
 def _usual(names: str) -> dict[str, str]:
@@ -37,7 +47,7 @@ LAYOUTS = {
         | {"training_s": "Training, s"},
     ),
     "differences": (
-        "Paired differences in gap MSE on test events, m²" + INTERVALS,
+        "Paired differences in gap MSE on test events, m²" + JOINT_INTERVALS,
         {"model": "", "difference": "Less the best", "mse_gap_vs_idm": "Less IDM"}
         | {"mse_gap_vs_speed_match": "Less speed matching"},
     ),
@@ -50,6 +60,8 @@ LAYOUTS = {
             "crashes": "",
         },
     ),
+    "all_differences": ("Every two models on test events" + JOINT_INTERVALS, PAIR_COLUMNS),
+    "fold_differences": ("Every two models in cross-validation" + JOINT_INTERVALS, PAIR_COLUMNS),
     "adaptive_band_coverage": (
         "The adaptive driver's 90% bands of the gap, on test events",
         {"group": "", "coverage": "Share of steps covered", "mean_width": "Mean width, m"},
@@ -94,6 +106,10 @@ def make_sheets(data: str, results: Mapping[str, Any]) -> dict[str, Sheet | Unav
         tables["av_human_table"] = sides.assign(unit=sides["measure"].map(units | {"speed": "m/s"}))
     if isinstance(bands := results["adaptive_band_coverage"], pd.DataFrame):
         tables["adaptive_band_coverage"] = pd.concat(by_group(bands).values())
+    tables["all_differences"] = results["differences"]
+    for name in ("all_differences", "fold_differences"):
+        if isinstance(tables[name], pd.DataFrame) and tables[name].empty:
+            tables[name] = Unavailable("Only one model was scored.")
     tables["differences"] = board = results["leaderboard"]
     if isinstance(board, pd.DataFrame):
         paired = board.filter(regex="^(model|group|warmup_s|pairs|data|mse_gap_vs_(?!best).*)$")

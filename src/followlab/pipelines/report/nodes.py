@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 from followlab.core.errors import Unavailable, Unsupported
 from followlab.pipelines.drawing import draw
-from followlab.pipelines.events.nodes import HIGHEST_REPLAY_ERROR
 from followlab.pipelines.wiring import available
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ def write_report(
     sheets = make_sheets(source.label, results)
     files = paper_files(sheets, prints)
     found = findings(results)
-    doubts = caveats(results, source.simulated, settings.few_drivers, HIGHEST_REPLAY_ERROR)
+    doubts = caveats(results, source.simulated, settings.few_drivers)
     page = render(
         results,
         ending("_figure"),

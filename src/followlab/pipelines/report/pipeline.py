@@ -28,7 +28,8 @@ CHARTS_OF_EVERY_MODEL = {
 }
 RESULTS = (
     "track_quality", "quality", "funnel", "split_summary", "style_table", "style_summary",
-    "leaderboard", "cross_validation", "stress_summary", "leader_comparison", "adaptive.band_coverage",
+    "leaderboard", "differences", "cross_validation", "fold_differences",
+    "stress_summary", "leader_comparison", "adaptive.band_coverage",
     "pareto_summary", "pareto_findings", "pareto_table", "metric_table", "av_human_table", "pareto_print",
 )  # fmt: skip
 
