@@ -1,15 +1,19 @@
-"""How well clustering finds the demo's true styles, and how often it agrees with Wen's labels."""
+"""How often clustering finds the demo's true styles, agrees with Wen, and takes one cloud for styles."""
 
 import argparse
 import os
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import yaml
+from scipy.special import ndtr
 
 from followlab.events.extraction import extract_events
 from followlab.events.roster import make_roster
 from followlab.events.settings import ExtractionSettings
+from followlab.events.stability import single_cloud
+from followlab.events.style_features import FEATURES
 from followlab.events.style_settings import StyleSettings
 from followlab.events.styling import fit_styling, style_points, style_summary, style_table
 from followlab.sources.ingest import read_tracks
@@ -19,6 +23,7 @@ from followlab.tracks.settings import TrackSettings
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "data/01_raw/demo"
+SHAPES = {"Gaussian": lambda z: z, "skewed": lambda z: np.exp(0.7 * z), "flat": ndtr}  # all have one mode
 
 
 def load_events(source, raw):
@@ -50,6 +55,32 @@ def recovery(points, folder=DEMO):
     }
 
 
+def clouds_called_distinct(roster, clouds):
+    """For each shape, the share of single clouds, correlated like the roster, that pass for two styles."""
+    roster, rng = (
+        roster[roster["split"].isin(["train", "validation"])].reset_index(),
+        np.random.default_rng(0),
+    )
+
+    def passes(shape, seed):
+        z = single_cloud(roster, rng)[FEATURES]
+        cloud = roster.assign(**shape((z - z.mean()) / z.std()))
+        return bool(fit_styling(cloud, StyleSettings(), seed).distinct)
+
+    return {name: float(np.mean([passes(shape, n) for n in range(clouds)])) for name, shape in SHAPES.items()}
+
+
+def against_one_cloud(name, events, seeds):
+    stylings = [find_styles(events, seed)[1] for seed in seeds]
+    figures = pd.DataFrame({"stability": each.stability["mean"], **each.single_cloud} for each in stylings)
+    print(f"\n{name}: distinct at {sum(each.distinct for each in stylings)} of {len(seeds)} split seeds")
+    print(
+        "Stability {stability:.2f}; single clouds {mean:.2f} ({low:.2f}-{high:.2f})".format(**figures.mean())
+    )
+    clouds = 6 * len(seeds)
+    print(f"Of {clouds} single clouds, called distinct:", clouds_called_distinct(make_roster(events), clouds))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--small", action="store_true", help="two split seeds, not ten")
@@ -62,13 +93,17 @@ def main():
     )
     print(f"demo (simulated), split seeds 0-{seeds[-1]}. Targets: clustered 0.70, true_style 0.90")
     print(found.agg(["mean", "min"]).round(3).to_string())
+    against_one_cloud("demo (simulated)", events, seeds)
+    if "FOLLOWLAB_TEST_DATA" in os.environ:
+        ngsim = load_events("ngsim_events", Path(os.environ["FOLLOWLAB_TEST_DATA"], "ngsim_events"))
+        against_one_cloud("ngsim_events", ngsim, seeds)
 
     if "FOLLOWLAB_WAYMO_DATA" not in os.environ:
         print("\nSet FOLLOWLAB_WAYMO_DATA to a folder that holds events/ to compare with Wen's labels.")
         return
-    points, styling = find_styles(
-        load_events("waymo_events", Path(os.environ["FOLLOWLAB_WAYMO_DATA"], "events"))
-    )
+    events = load_events("waymo_events", Path(os.environ["FOLLOWLAB_WAYMO_DATA"], "events"))
+    against_one_cloud("waymo_events", events, seeds)
+    points, styling = find_styles(events)
     print("\nwaymo_events\n" + style_table(points).round(3).to_string(index=False))
     for name, part in {"all": points, "test": points[points["split"] == "test"]}.items():
         agreement = style_summary(part, styling)["agreement"]

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.styles import DEMO, find_styles, load_events, recovery
 from followlab.core.errors import InputError
 from followlab.events.roster import events_of, make_roster
+from followlab.events.stability import single_cloud
 from followlab.events.style_features import FEATURES, measure_features
 from followlab.events.style_settings import StyleSettings
 from followlab.events.styles import fit_styles
@@ -66,13 +67,40 @@ def test_stability_tells_real_styles_from_a_single_cloud():
     cloud = fit_styling(roster_of((CALM, 100)), QUICK)
     assert real.stability["mean"] > 0.98
     assert cloud.stability["mean"] < 0.85
+    assert real.distinct and real.verdict is None
+    assert "only two halves of one cloud" in cloud.verdict
+    summary = style_summary(style_points(roster_of((CALM, 100)), cloud), cloud)
+    assert summary["distinct"] is False
+    assert summary["single_cloud"]["mean"] == pytest.approx(summary["stability"]["mean"], abs=0.1)
+
+
+def test_a_skewed_cloud_is_no_pair_of_styles():
+    assert not fit_styling(roster_of((CALM, 200), spread=0.8), QUICK).distinct
+
+
+def test_the_single_cloud_keeps_the_covariance_within_and_between_drivers():
+    people = roster_of((CALM, 1000), (PUSHY, 1000))
+    roster = people.loc[people.index.repeat(3)].reset_index(drop=True)
+    roster["spacing"] += np.random.default_rng(1).normal(0, 2, len(roster))
+    cloud = single_cloud(roster, np.random.default_rng(0))
+    assert cloud["spacing"].groupby(cloud["driver"]).var().mean() == pytest.approx(4, rel=0.1)
+    assert cloud[FEATURES].std().tolist() == pytest.approx(roster[FEATURES].std().tolist(), rel=0.06)
+    assert cloud[FEATURES].corr().to_numpy() == pytest.approx(roster[FEATURES].corr().to_numpy(), abs=0.08)
+
+
+def test_a_style_model_without_the_single_cloud_loads_and_has_no_verdict():
+    roster = roster_of((CALM, 100))
+    styling = fit_styling(roster, QUICK)
+    earlier = Styling(**styling.model_dump(exclude={"single_cloud"}))
+    assert earlier.label(roster).equals(styling.label(roster))
+    assert (earlier.distinct, earlier.verdict) == (None, None)
 
 
 @pytest.mark.parametrize(
     ("roster", "reason"),
     [
         (roster_of((CALM, 10), (PUSHY, 10)), "20 training events of 20 drivers are too few"),
-        (roster_of((CALM, 50), (PUSHY, 50)).assign(scene="s", follower=["a", "b"] * 50), "of 2 drivers"),
+        (roster_of((CALM, 50), (PUSHY, 50)).assign(driver=["a", "b"] * 50), "of 2 drivers"),
         (roster_of((CALM, 50), spread=0), "the same features"),
         (roster_of((CALM, 99), (PUSHY, 1), spread=0), "No two clusters hold 5%"),
     ],
@@ -125,7 +153,9 @@ def test_extra_events_alone_are_refused(demo_events):
 
 
 def test_the_demos_true_styles_are_found(demo_events):
-    found = recovery(find_styles(demo_events, resamples=1)[0])
+    points, styling = find_styles(demo_events, resamples=10)
+    found = recovery(points)
+    assert styling.distinct
     assert found["drivers"] > 250
     assert found["clustered"] >= 0.7
     assert found["true_style"] >= 0.9
@@ -134,7 +164,7 @@ def test_the_demos_true_styles_are_found(demo_events):
 def test_table_one_of_the_paper(waymo_data):
     points, _ = find_styles(load_events("waymo_events", waymo_data / "events"), resamples=1)
     table = style_table(points).set_index("group").loc[["non_aggressive", "aggressive"]]
-    assert table["drivers"].tolist() == [89, 112]
+    assert table["events"].tolist() == [89, 112]
     exact = table[["max_speed", "min_speed", "mean_speed", "speed_sd", "spacing"]].to_numpy()
     assert exact == pytest.approx(
         np.array([[12.407, 8.881, 10.768, 1.019, 21.657], [12.153, 6.288, 9.025, 1.787, 14.094]]), abs=0.001

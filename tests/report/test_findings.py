@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from followlab.events.styling import Styling
 from followlab.pipelines.evaluation.nodes import compare_scores
 from followlab.report.caveats import caveats
 from followlab.report.findings import findings
@@ -76,6 +77,13 @@ def test_a_report_with_folds_shares_its_risk_between_its_two_comparisons():
     assert with_folds["mse_gap_ratio_low"][0] < alone["mse_gap_ratio_low"][0]
 
 
+def test_styles_that_one_cloud_would_match_are_called_so():
+    styling = Styling(labels="clusters", stability={"mean": 0.7}, single_cloud={"mean": 0.78, "high": 0.86})
+    text = said(results_of({"idm": SPREAD}) | {"style_summary": {"finding": styling.finding}})
+    assert "The styles are only two halves of one cloud" in text
+    assert "stability is 0.70; a single cloud of the same size and covariance scores 0.78" in text
+
+
 def test_one_model_claims_no_lead():
     assert "lead" not in said(results_of({"idm": SPREAD}))
 
@@ -118,11 +126,17 @@ def test_simulated_data_is_called_so():
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "words"),
-    [(1, 3, "are longer"), (-3, -1, "are shorter"), (-1, 3, "not clearly different")],
+    ("low", "high", "drivers", "words"),
+    [
+        (1, 3, 10, "are longer"),
+        (-3, -1, 10, "are shorter"),
+        (-1, 3, 10, "not clearly"),
+        (1, 3, 9, "cannot be tested"),
+    ],
 )
-def test_a_difference_behind_avs_needs_an_interval_without_zero(low, high, words):
+def test_a_difference_behind_avs_needs_an_interval_without_zero(low, high, drivers, words):
     row = {"measure": "gap", "difference": (low + high) / 2, "difference_low": low, "difference_high": high}
+    row |= {"drivers_av": drivers, "drivers_human": 50}
     assert words in said(results_of(CLEAN) | {"leader_comparison": pd.DataFrame([row])})
 
 

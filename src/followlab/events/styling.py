@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unsupported
-from followlab.core.intervals import QUANTILES
 from followlab.core.settings import Settings
+from followlab.events.stability import single_cloud_stability, stability
 from followlab.events.style_features import FEATURES
 from followlab.events.style_settings import StyleSettings
 from followlab.events.styles import StyleModel, fit_styles
@@ -21,6 +21,31 @@ class Styling(Settings):
     clusters: StyleModel | None = None
     reason: str | None = None  # why there are no clusters
     stability: dict[str, float] | None = None
+    single_cloud: dict[str, float] | None = None  # the stability of like data that has no styles
+
+    @property
+    def distinct(self) -> bool | None:
+        """Whether the clusters are more stable than every single cloud's; None if that was not measured."""
+        if not (self.stability and self.single_cloud):
+            return None
+        return bool(self.stability["mean"] > self.single_cloud["high"])
+
+    @property
+    def finding(self) -> tuple[str, str] | None:
+        """What the stability says of the styles, and the figures behind that."""
+        if not (self.stability and self.single_cloud):
+            return None
+        found = "distinct" if self.distinct else "only two halves of one cloud, as far as these events show"
+        whose = "the source's own; the clusters fitted beside them are " if self.labels == "source" else ""
+        return f"The styles are {whose}{found}.", (
+            "The clusters' stability is {:.2f}; a single cloud of the same size and covariance scores "
+            "{mean:.2f}, and up to {high:.2f}.".format(self.stability["mean"], **self.single_cloud)
+        )
+
+    @property
+    def verdict(self) -> str | None:
+        """The finding as a warning, if the clusters are not distinct."""
+        return " ".join(self.finding) if self.finding and not self.distinct else None
 
     def cluster(self, roster: pd.DataFrame) -> pd.Series:
         """Each event's style by the clusters alone."""
@@ -40,8 +65,12 @@ def fit_styling(roster: pd.DataFrame, settings: StyleSettings, seed: int = 0) ->
         clusters = fit_styles(fitted, settings, seed)
     except Unsupported as error:
         return Styling(labels="source" if has_own else "none", reason=str(error))
-    stability = _stability(fitted, clusters, settings, seed)
-    return Styling(labels="source" if has_own else "clusters", clusters=clusters, stability=stability)
+    return Styling(
+        labels="source" if has_own else "clusters",
+        clusters=clusters,
+        stability=stability(fitted, clusters, settings, seed),
+        single_cloud=single_cloud_stability(fitted, settings, seed),
+    )
 
 
 def style_points(roster: pd.DataFrame, styling: Styling) -> pd.DataFrame:
@@ -59,7 +88,7 @@ def style_table(points: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "group": name,
-            "drivers": _count_followers(group),
+            "drivers": group["driver"].nunique(),
             "events": len(group),
             **group[FEATURES].mean(),
         }
@@ -74,6 +103,8 @@ def style_summary(points: pd.DataFrame, styling: Styling) -> dict[str, Any]:
     agreement = {"share": (both["own_style"] == both["cluster_style"]).mean(), "events": len(both)}
     return {
         **styling.model_dump(exclude={"clusters"}),
+        "distinct": styling.distinct,
+        "finding": styling.finding,
         "events": len(points),
         "set_aside": int(points["style"].isna().sum()) if styling.labels != "none" else 0,
         "clusters": styling.clusters.names if styling.clusters else [],
@@ -82,34 +113,10 @@ def style_summary(points: pd.DataFrame, styling: Styling) -> dict[str, Any]:
     }
 
 
-def _count_followers(roster: pd.DataFrame) -> int:
-    return len(roster.drop_duplicates(["scene", "follower"]))
-
-
 def _require_enough(roster: pd.DataFrame, settings: StyleSettings) -> None:
-    if len(roster) < settings.min_events or _count_followers(roster) < settings.min_drivers:
+    drivers = roster["driver"].nunique()
+    if len(roster) < settings.min_events or drivers < settings.min_drivers:
         raise Unsupported(
-            f"{len(roster)} training events of {_count_followers(roster)} drivers are too few: styles need "
+            f"{len(roster)} training events of {drivers} drivers are too few: styles need "
             f"{settings.min_events} and {settings.min_drivers} (styles.min_events, styles.min_drivers)."
         )
-
-
-def _stability(
-    roster: pd.DataFrame, model: StyleModel, settings: StyleSettings, seed: int
-) -> dict[str, float]:
-    """The share of styled events that keep their style when all is refitted to resampled drivers."""
-    style = model.label(roster).dropna()
-    rows_of_driver = list(roster.groupby("driver").indices.values())
-    rng = np.random.default_rng(seed)
-    kept = []
-    for _ in range(settings.resamples):
-        drawn = rng.integers(len(rows_of_driver), size=len(rows_of_driver))
-        resampled = roster.iloc[np.concatenate([rows_of_driver[driver] for driver in drawn])]
-        try:
-            kept.append(
-                (fit_styles(resampled, settings, seed).label(roster.loc[style.index]) == style).mean()
-            )
-        except Unsupported:
-            kept.append(0.0)
-    low, high = np.quantile(kept, QUANTILES)
-    return {"mean": np.mean(kept), "low": low, "high": high}

@@ -99,8 +99,8 @@ def _in_folds(folds: pd.DataFrame) -> Finding:
 
 
 def _styles(summary: dict | Unavailable) -> Iterator[Finding]:
-    if not isinstance(summary, Unavailable) and summary.get("finding"):
-        yield summary["finding"], summary["evidence"]
+    if not isinstance(summary, Unavailable) and summary["finding"]:
+        yield tuple(summary["finding"])
 
 
 def _in_traffic(best: str, stress: pd.DataFrame) -> Iterator[Finding]:
@@ -126,6 +126,12 @@ def _in_traffic(best: str, stress: pd.DataFrame) -> Iterator[Finding]:
 
 def _behind_av(comparison: pd.DataFrame) -> Iterator[Finding]:
     for gap in comparison[comparison["measure"] == "gap"].to_dict("records"):
+        if min(gap["drivers_av"], gap["drivers_human"]) < FEWEST_DRIVERS:
+            yield (
+                "Whether gaps behind an AV differ cannot be tested.",
+                f"That takes {FEWEST_DRIVERS} drivers behind each kind of leader.",
+            )
+            continue
         side = "longer" if gap["difference_low"] > 0 else "shorter" if gap["difference_high"] < 0 else ""
         yield (
             f"Gaps behind an AV are {side or 'not clearly different'}.",

@@ -26,13 +26,11 @@ def _band(table: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
 
 
 def rewards(data: str, maps: pd.DataFrame) -> Chart:
-    """Each side's reward, and their difference where its interval excludes zero."""
-    clear = (maps["difference_low"] > 0) | (maps["difference_high"] < 0)
-    maps = maps.assign(difference=maps["difference"].where(clear | maps["difference"].isna(), 0))
+    """Each side's reward, and their difference. No cell is marked as real: among so many, chance marks some."""
     rows: dict[str, tuple] = {
         side: (name, "Reward, sd", (-2.5, 1.5), "viridis") for side, name in SIDES.items()
     }
-    rows["difference"] = ("AV less human", "Difference, sd", (-2, 2), "coolwarm")
+    rows["difference"] = ("AV less human (untested)", "Difference, sd", (-2, 2), "coolwarm")
     panels = [
         plane_panel(cells, Heat.of(cells, column, *shading), title)
         for column, (title, *shading) in rows.items()
