@@ -18,6 +18,7 @@ from followlab.learning.task import Task
 # (the batch, an action of the policy in each of its states, that action's log-density) -> loss
 CriticLoss = Callable[[Transitions, Tensor, Tensor], Tensor]
 CRITIC_HEAD_START = 50  # updates; an untrained critic would send the actor far from the data
+LONGEST_HEAD_START = 0.25  # of all updates, so that the actor trains at any budget
 
 
 def lowest(critics: nn.ModuleList, state: Tensor, action: Tensor) -> Tensor:
@@ -52,6 +53,8 @@ class SoftActorCritic:
         self.targets = copy.deepcopy(self.critics)
         self.replay = Replay(settings.replay_rounds)
         self.updates = 0
+        budget = settings.rounds * settings.updates_per_round
+        self.head_start = min(CRITIC_HEAD_START, int(LONGEST_HEAD_START * budget))
 
     @torch.no_grad()
     def future(self, batch: Transitions, crash_value: float = 0.0) -> Tensor:
@@ -64,7 +67,7 @@ class SoftActorCritic:
         action, log_density = self.policy.sample(batch.state[:, :FEATURES])
         self.critic_optimiser.descend(critic_loss(batch, action.detach(), log_density.detach()))
         self.updates += 1
-        if self.updates > CRITIC_HEAD_START:
+        if self.updates > self.head_start:
             value = lowest(self.critics, batch.state, action) - self.settings.temperature * log_density
             self.policy_optimiser.descend(-value.mean())
         blend(self.targets, self.critics, self.settings.target_rate)
