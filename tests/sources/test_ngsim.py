@@ -49,6 +49,50 @@ def test_a_shuffled_portal_file_splits_by_site_and_period(tmp_path, monkeypatch)
     assert [len(one.rows) for one in found] == [len(TRAFFIC)] * 3
 
 
+def thinned(table, every):
+    kept = table[table["Frame_ID"] % every == 0]
+    return kept.assign(Frame_ID=kept["Frame_ID"] // every + 1)
+
+
+def test_a_thinned_and_renumbered_copy_gives_the_same_events(tmp_path):
+    table = ngsim_table(motorway(vehicles=3, lanes=(1,)))
+    whole, thin = (
+        reading.events("ngsim", write_csv(rows, tmp_path / "i80.csv")).groupby("follower")[["gap", "speed"]]
+        for rows in (table, thinned(table, 5))
+    )
+    assert thin.size().tolist() == pytest.approx(whole.size().tolist(), abs=10)
+    assert thin.mean().to_numpy() == pytest.approx(whole.mean().to_numpy(), abs=0.1)
+
+
+def test_each_site_and_period_keeps_its_own_rate(tmp_path):
+    parts = [("i-80", 0, 5), ("i-80", 11_700, 1), ("i-80", 900_000, 2), ("us-101", 0, 10)]
+    tables = [thinned(ngsim_table(TRAFFIC, site, NGSIM_START_MS + later), n) for site, later, n in parts]
+    path = write_csv(pd.concat(tables).sample(frac=1, random_state=0), tmp_path / "all.csv")
+    for recording, table in zip(reading.recordings("ngsim", path), tables, strict=True):
+        time, clock = np.sort(recording.rows["time"]), np.sort(table["Global_Time"])
+        assert time - time[0] == pytest.approx((clock - clock[0]) / 1000)
+        assert recording.own_ids and set(recording.rows["scene"]) == {recording.name}
+
+
+def test_the_clock_wins_over_frames_that_keep_no_rate(tmp_path):
+    table = ngsim_table(TRAFFIC)
+    table["Frame_ID"] = np.arange(len(table)) ** 2
+    time = reading.rows("ngsim", write_csv(table, tmp_path / "i80.csv"))["time"]
+    assert (time - time[0]).tolist() == pytest.approx((TRAFFIC["time"] - TRAFFIC["time"][0]).tolist())
+
+
+@pytest.mark.parametrize(
+    "clock",
+    [lambda ms: ms.round(-3), lambda ms: ms / 1000, lambda ms: ms * 10**6, lambda ms: ms + ms // 100 % 3 * 9],
+    ids=["rounded to seconds", "in seconds", "in nanoseconds", "jittering"],
+)
+def test_a_rewritten_clock_leaves_one_period_at_10_hz(tmp_path, clock):
+    table = ngsim_table(TRAFFIC)
+    table["Global_Time"] = clock(table["Global_Time"])
+    (recording,) = reading.recordings("ngsim", write_csv(table, tmp_path / "i80.csv"))
+    assert recording.rows["time"].tolist() == pytest.approx(TRAFFIC["time"].tolist(), abs=0.03)
+
+
 def test_a_row_without_a_clock_is_handed_on_to_be_counted(tmp_path):
     table = ngsim_table(TRAFFIC)
     table.loc[5, "Global_Time"] = np.nan

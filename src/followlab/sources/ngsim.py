@@ -12,14 +12,13 @@ from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.core.units import FOOT, RATE
 from followlab.sources.cells import keywords, labels, numbers, whole_numbers
+from followlab.sources.ngsim_clock import MS_PER_FRAME, clock_in_ms, find_periods, nearest_period
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, TableFile, open_table, titles
 from followlab.tracks.schema import Recording
 
-MS_PER_FRAME = 1000 // RATE
 SHORTEST_CARS_FT = 7.0
-MAX_PERIODS = 20  # per site; NGSIM has three at most
 
 _FIRST = (
     "Vehicle_ID Frame_ID Total_Frames Global_Time Local_X Local_Y Global_X Global_Y "
@@ -77,21 +76,22 @@ def _read_sites(table: TableFile) -> dict[str, list[pa.RecordBatch]]:
 
 
 def _periods(site: pa.Table, table: TableFile) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Each period is named after the clock's time at its frame 0, in milliseconds."""
-    starts = np.round(site["clock"].to_numpy() / MS_PER_FRAME) - site["frame"].to_numpy()
-    known = np.sort(pd.unique(starts[np.isfinite(starts)]))
+    """Each period's rows with their `time`. It is named after the clock at its frame 0, in milliseconds."""
+    frame = site["frame"].to_numpy()
+    clock = clock_in_ms(site["track"].to_numpy(), frame, site["clock"].to_numpy())
     site = site.drop_columns("clock")
-    if not 0 < len(known) <= MAX_PERIODS:
+    if clock is None or not (periods := find_periods(frame, clock)):
         rows = site.to_pandas(split_blocks=True)
         _check_one_period(rows, table)
-        yield "", rows
+        yield "", rows.assign(time=frame / RATE if clock is None else (clock - np.nanmin(clock)) / 1000)
         return
-    for start in known:
-        # A row without a clock belongs to no period; it goes with the first, to be dropped and counted.
-        here = (starts == start) | (~np.isfinite(starts) & (start == known[0]))
+    timed, owner = np.isfinite(clock + frame), nearest_period(periods, frame, clock)
+    for number in np.flatnonzero(np.bincount(owner)):
+        period, here = periods[number], owner == number
         rows = (site if here.all() else site.filter(here)).to_pandas(split_blocks=True)
-        rows["frame"] = rows["frame"].where(np.isfinite(starts[here]))
-        yield f"{start * MS_PER_FRAME:.0f}", rows
+        as_published = period.frame_ms == MS_PER_FRAME
+        time = frame[here] / RATE if as_published else (clock[here] - period.start_ms) / 1000
+        yield f"{round(period.start_ms, -2):.0f}", rows.assign(time=np.where(timed[here], time, np.nan))
 
 
 def _check_one_period(rows: pd.DataFrame, table: TableFile) -> None:
@@ -101,7 +101,7 @@ def _check_one_period(rows: pd.DataFrame, table: TableFile) -> None:
         track, frame, _ = clashes.iloc[0]
         raise InputError(
             f"{table.path}: vehicle {track:.0f} is in two places at frame {frame:.0f}, so the file holds "
-            f"several periods, but Global_Time does not rise by {MS_PER_FRAME} a frame and cannot tell them "
+            "several periods, but Global_Time does not rise evenly with Frame_ID and cannot tell them "
             "apart. A spreadsheet may have rounded it; use the file as it was downloaded."
         )
 
@@ -118,10 +118,9 @@ def _check_feet(rows: pd.DataFrame, table: TableFile) -> None:
 def _recording(name: str, site: str, rows: pd.DataFrame) -> Recording:
     has_directions = "direction" in rows and rows["direction"].notna().any()
     arterial = site in ARTERIAL_SITES or (has_directions and site not in ("us-101", "i-80"))
-    tracks = rows[["track", "kind"]].assign(
+    tracks = rows[["track", "time", "kind"]].assign(
         lane=rows["lane"].cat.remove_categories(rows["lane"].cat.categories.intersection(NO_LANE)),
         scene=constant(name, len(rows)),
-        time=rows["frame"] / RATE,
         x=rows["along"] * FOOT,
         y=rows["across"] * -FOOT,  # Local_X grows to the right
         length=rows["length"] * FOOT,
@@ -129,7 +128,7 @@ def _recording(name: str, site: str, rows: pd.DataFrame) -> Recording:
         automated=constant("no", len(rows)),
         road=constant("surface_street" if arterial else "freeway", len(rows)),
     )
-    return Recording(name, tracks, position="front")
+    return Recording(name, tracks, position="front", own_ids=True)
 
 
 READER = Reader(
