@@ -1,16 +1,16 @@
-"""Fetch the public data sets. This is the only code that connects to anything."""
+"""The public data sets, and fetching those files of one that a folder lacks."""
 
+import os
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-import pooch
-
 from followlab.core.errors import InputError
-from followlab.core.progress import progress
+from followlab.sources.download_part import open_part, sha256_of
+from followlab.sources.download_transfer import Transfer
 
-_CHUNK_BYTES = 1 << 16
+APP_TOKEN = "SOCRATA_APP_TOKEN"  # the environment variable
+_HEADER_BYTES = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Remote:
     url: str
     sha256: str | None = None
     header: bytes = b""
+    takes_token: bool = False  # a Socrata portal may ask for an application token
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,9 @@ DATA_SETS = {
     "tgsim": DataSet(
         {
             f"{name}.csv": Remote(
-                f"https://data.transportation.gov/api/views/{key}/rows.csv?accessType=DOWNLOAD",
+                f"https://data.transportation.gov/api/v3/views/{key}/export.csv?accessType=DOWNLOAD",
                 header=b"xloc_kf",
+                takes_token=True,
             )
             for name, key in _TGSIM_IDS.items()
         }
@@ -103,52 +105,34 @@ def download(
     return [
         f"{path}: SHA-256 verified"
         if remote.sha256
-        else f"{path}: NOT verified, as no checksum is known; its SHA-256 is {pooch.file_hash(path)}"
+        else f"{path}: NOT verified, as no checksum is known; its SHA-256 is {sha256_of(path)}"
         for path, remote in wanted.items()
     ]
 
 
 def _fault(path: Path, remote: Remote) -> str | None:
-    if remote.sha256 and pooch.file_hash(path) != remote.sha256:
+    if remote.sha256 and sha256_of(path) != remote.sha256:
         return "its checksum is not that of the published file"
     with path.open("rb") as file:
-        if remote.header not in file.readline(_CHUNK_BYTES).lower():
+        if remote.header not in file.readline(_HEADER_BYTES).lower():
             return "it does not start with the data set's column names"
     return None
 
 
 def _fetch(remote: Remote, path: Path, label: str) -> None:
-    pooch.get_logger().setLevel("WARNING")
+    """The file gets its real name only when it is whole and checked."""
+    token = os.environ.get(APP_TOKEN, "").strip() if remote.takes_token else ""
     try:
-        pooch.retrieve(remote.url, None, path.name, path.parent, downloader=partial(_checked, remote, label))
-    except OSError as error:  # also what requests raises
+        with open_part(path, remote.url) as part:
+            content = Transfer(part, label, remote.sha256, {"X-App-Token": token} if token else {}).run()
+            if not (fault := _fault(content, remote)) and not path.exists():
+                content.replace(path)
+            part.discard()
+    except OSError as error:
+        wants_token = remote.takes_token and str(error).startswith(("401", "403"))
+        advice = f"Set {APP_TOKEN} to an application token from the portal" if wants_token else "Run it again"
         raise InputError(
-            f"Could not fetch {remote.url}: {error}\nFinished files are kept. Retry, or save it as {path}."
+            f"Could not fetch {remote.url}: {error}\nFinished files are kept. {advice}, or save it as {path}."
         ) from error
-
-
-def _checked(remote: Remote, label: str, url: str, temporary: str, _: None) -> None:
-    """Download to pooch's temporary file, which gets its real name only if this returns."""
-    pooch.HTTPDownloader(progressbar=_Bar(label), chunk_size=_CHUNK_BYTES)(url, temporary, None)
-    if fault := _fault(Path(temporary), remote):
-        raise InputError(f"{url} sent a file, but {fault}, so it was not kept.")
-
-
-@dataclass
-class _Bar:
-    """The progress bar that pooch expects, passed on to ours."""
-
-    label: str
-    total: int = 0  # stays 0 if the server does not say
-    done: int = 0
-
-    def update(self, size: int) -> None:
-        self.done += size
-        done, total = (min(self.done, self.total - 1), self.total) if self.total else (0, 1)
-        progress(self.label, done, total, f"{self.done / 1e6:.1f} MB")
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None:
-        progress(self.label, 1, 1)
+    if fault:
+        raise InputError(f"{remote.url} sent a file, but {fault}, so it was not kept.")
