@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -145,3 +147,25 @@ def test_parameters_are_printed_with_their_defaults(toy):
 def test_outside_a_working_folder_a_command_says_so(tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     assert "followlab init" in followlab(command, code=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_output_may_be_redirected_in_a_narrow_encoding(toy, monkeypatch, encoding):
+    monkeypatch.setenv("PYTHONIOENCODING", encoding)
+    toy.edit("src/toy/nodes.py", "Few test drivers.", "Few drivers \\u2264 2 m\\u00b2.")
+    (toy.folder / "conf/demo/parameters.yml").write_text("title: © 路\nname: 路\n", encoding="utf-8")
+    for seed in (0, 1):
+        run = toy.start(f"--params=seed={seed}", encoding=encoding)
+        output = run.communicate()[0]
+        assert run.returncode == 0 and "Leaderboard" in output and "Few drivers \\u2264 2 m" in output, output
+
+    def redirected(*arguments):
+        command = [sys.executable, "-c", "from followlab.cli import main; main()", *arguments]
+        return subprocess.check_output(command)
+
+    assert yaml.safe_load(redirected("parameters").decode("utf-8"))["title"] == "© 路"
+    assert redirected("runs").count(b"complete") == 2
+    assert b"The results match." in redirected("runs", "repeat", "last")
+    assert b"Deleted" in redirected("prune", "--keep", "1", "--yes")
+    assert b"Added" in redirected("init", "路")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
+import sys
 from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
@@ -24,6 +25,9 @@ out_option = click.option("--out", type=FOLDER, help="The data root, if the runs
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        from followlab.storage.terminal import escape_unencodable
+
+        escape_unencodable()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -89,7 +93,9 @@ def parameters(env: str | None) -> None:
     from followlab.project import open_session
 
     values = open_session(env).load_context().config_loader["parameters"]
-    click.echo(yaml.safe_dump(values, sort_keys=False, allow_unicode=True, default_flow_style=None))
+    # Kedro reads YAML as UTF-8, so in any other encoding only YAML's own escapes would be read back right.
+    utf8 = sys.stdout.encoding.lower() == "utf-8"
+    click.echo(yaml.safe_dump(values, sort_keys=False, allow_unicode=utf8, default_flow_style=None))
 
 
 @main.command()
@@ -183,17 +189,18 @@ def repeat(run: str, out: Path | None, raw: Path | None, scheduler: str | None) 
 )
 @click.option("--yes", is_flag=True, help="Delete without asking.")
 def prune(out: Path | None, keep: int, pinned: tuple[str, ...], yes: bool) -> None:
-    """Show the stored versions that no kept run needs, and delete them if you confirm. Raw data stays."""
+    """Show the stored versions that no kept run needs, and delete them if you confirm. Your files stay."""
     from rich.filesize import decimal
 
-    from followlab.storage.prune import delete, size_of, unneeded
+    from followlab.storage.prune import delete, unneeded
     from followlab.storage.records import Records
 
     names = Records.all_in(root := _data_root(out))
     with ExitStack() as locks:
         for records in names:
             locks.enter_context(records.locked(click.echo))
-        sizes = {path: size_of(path) for path in unneeded(names, keep, [_find(r, out).id for r in pinned])}
+        old = unneeded(names, keep, [_find(run, out).id for run in pinned])
+        sizes = {path: sum(file.stat().st_size for file in files) for path, files in old.items()}
         if not sizes:
             click.echo("There is nothing to prune.")
             return
@@ -203,8 +210,8 @@ def prune(out: Path | None, keep: int, pinned: tuple[str, ...], yes: bool) -> No
         total = f"{len(sizes)} old versions and files ({decimal(sum(sizes.values()))})"
         if not yes:
             click.confirm(f"Delete these {total} from {root}?", abort=True)
-        for path in sizes:
-            delete(path)
+        for path, files in old.items():
+            delete(path, files)
     click.echo(f"Deleted {total}.")
 
 

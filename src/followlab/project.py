@@ -8,7 +8,13 @@ from kedro.framework.startup import bootstrap_project
 from kedro.utils import find_kedro_project
 
 from followlab.core.errors import InputError
+from followlab.storage.config import BaseParameters, Context
+from followlab.storage.fingerprint import flatten
+from followlab.storage.history import find_run
+from followlab.storage.loading import Latest
+from followlab.storage.records import Records, RunRecord
 from followlab.storage.session import RefreshSession
+from followlab.storage.versions import Stored, versions_in
 
 
 def project_folder() -> Path:
@@ -26,13 +32,56 @@ def open_session(env: str | None = None, **parameters: Any) -> RefreshSession:
 
 
 def load(dataset: str, env: str | None = None, version: str | None = None, **parameters: Any) -> Any:
-    """The newest stored value of `dataset`, or the given version; `out=` and `name=` say where to look."""
+    """A stored dataset: the newest, unless a later run has replaced something that it was made from.
+
+    `version` names a run, by any part of its id or as `last`, and gives the dataset as that run had it.
+    `out=` and `name=` say where to look. Other `parameters` leave out the runs that had other values.
+    """
     with open_session(env, **parameters) as session:
-        catalog = session.load_context().catalog
-        if dataset not in catalog:
+        context = session.load_context()
+        if dataset not in context.catalog:
             raise InputError(f"The catalog has no dataset '{dataset}'.")
-        if not catalog.exists(dataset):
+        stored = context.catalog.get(dataset)
+        if not isinstance(stored, Stored) or version in versions_in(stored.root):
+            return context.catalog.load(dataset, version)
+
+        where = context.config_loader.parameters
+        records = Records(context.located(where.out), where.name)
+        if version is not None:
+            run = find_run(records.out, str(version), records.name if env or "name" in parameters else None)
+            return _as_of(run, dataset, stored, records.out)
+        wanted = _wanted_values(context, parameters)
+        runs = map(records.run, reversed(records.run_ids()))
+        if latest := Latest(run for run in runs if _had(run, wanted)).run_for(dataset):
+            return _as_of(latest, dataset, stored, records.out)
+        if wanted or not set(versions_in(stored.root)[:1]) - set(records.run_ids()):
+            values = "".join(f" with {key}={value}" for key, value in wanted.items())
             raise InputError(
-                f"No run has stored '{dataset}' yet: `kedro run --to-outputs={dataset}` makes it."
+                f"No run has stored '{dataset}'{values} yet: `kedro run --to-outputs={dataset}` makes it."
             )
-        return catalog.load(dataset, version)
+        return stored.load()  # the outputs were copied here without the records of their runs
+
+
+def _wanted_values(context: Context, given: dict[str, Any]) -> dict[str, Any]:
+    """The checked values of those given parameters that results depend on."""
+    keys = flatten({key: value for key, value in given.items() if key not in BaseParameters.model_fields})
+    return {key: value for key, value in flatten(context.config_loader["parameters"]).items() if key in keys}
+
+
+def _had(run: RunRecord, wanted: dict[str, Any]) -> bool:
+    values = flatten(run.parameters)
+    return all(values.get(key) == value for key, value in wanted.items())
+
+
+def _as_of(run: RunRecord, dataset: str, stored: Stored, out: Path) -> Any:
+    if (entry := run.datasets.get(dataset)) is None:
+        raise InputError(
+            f"Run {run.id} ({run.title} of {run.name}, {run.status}) neither made nor used '{dataset}'. "
+            "`followlab runs` lists the runs."
+        )
+    if entry["version"] not in versions_in(out / entry["path"]):
+        raise InputError(
+            f"The '{dataset}' of run {run.id} was pruned or deleted. Run again with that run's parameters, "
+            f"which `followlab runs show {run.id}` prints."
+        )
+    return stored.at(out / entry["path"], entry["version"]).load()

@@ -1,6 +1,5 @@
 """Repeats a recorded run from its raw files, in a scratch folder, and compares the results."""
 
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,11 +7,13 @@ from kedro.framework.project import pipelines
 from pydantic import ValidationError
 
 from followlab.core.errors import InputError
+from followlab.core.listing import raw_folder
+from followlab.core.outputs import is_version
 from followlab.project import open_session
+from followlab.storage.contents import copy_contents
 from followlab.storage.files import scratch
 from followlab.storage.hashes import Hashes
 from followlab.storage.history import compare_runs, find_run
-from followlab.storage.inputs import raw_folder
 from followlab.storage.matching import MATCHES, match_results
 from followlab.storage.mistakes import explain
 from followlab.storage.records import Records, RunRecord
@@ -74,6 +75,6 @@ def _copy_borrowed(run: RunRecord, out: Path, fresh: Path) -> None:
     made = {name for node in run.nodes.values() for name in node.outputs}
     for name in run.datasets.keys() - made:
         version = Path(run.datasets[name]["path"], run.datasets[name]["version"])
-        if not (out / version).exists():
+        if not is_version(out / version):
             raise InputError(f"Run {run.id} borrowed {out / version}, which is no longer there.")
-        shutil.copytree(out / version, fresh / version, dirs_exist_ok=True)
+        copy_contents(out / version, fresh / version)

@@ -13,10 +13,11 @@ from pydantic import AfterValidator, ConfigDict, Field, PositiveInt, ValidationE
 from yaml import YAMLError
 
 from followlab.core.errors import InputError, nearest
+from followlab.core.outputs import LAYER
 from followlab.core.settings import Settings
 from followlab.storage.mistakes import explain
 
-LAYER = re.compile(r"0[2-8]_(\w+)/(.+)")
+IN_A_LAYER = re.compile(rf"{LAYER.pattern}/(.+)")
 NOBODY = "-"  # in the path of a borrowed dataset whose parameter is unset; no name can be this
 
 
@@ -83,7 +84,7 @@ class ConfigLoader(OmegaConfigLoader):
         entry, name = dict(entry), self.parameters.name
         if entry.get("type") == "followlab.storage.inputs.Raw":
             return entry | {"filepath": _expanded(self.parameters.raw)}
-        if not (place := LAYER.fullmatch(entry.get("filepath", ""))):
+        if not (place := IN_A_LAYER.fullmatch(entry.get("filepath", ""))):
             return entry
         if lender := entry.pop("borrow", None):
             name, entry["borrowed"] = getattr(self.parameters, lender) or NOBODY, True

@@ -7,8 +7,9 @@ from typing import Any, NewType
 import pydantic_core
 
 from followlab.core.errors import InputError, Unavailable
+from followlab.core.outputs import ABOUT, PARTITIONS
 from followlab.core.spreadsheet import map_text, to_csv, unescape
-from followlab.storage.files import files_in
+from followlab.storage.contents import contents, write_manifest
 from followlab.storage.parquet import read_parquet, without_index, write_parquet
 from followlab.storage.partitions import Partition, Partitions
 from followlab.storage.versions import Stored
@@ -19,7 +20,6 @@ PlotlyPreview = NewType("PlotlyPreview", dict)
 JSONPreview = NewType("JSONPreview", str)
 
 PREVIEW_ROWS = 40
-PARTITIONS = "partitions"
 
 
 class Table(Stored):
@@ -121,6 +121,7 @@ class Folder(Stored):
     """Files, as a dictionary of relative name to content."""
 
     def write(self, data: dict[str, bytes | str], path: Path) -> None:
+        write_manifest(path.parent, data)
         path.mkdir()
         for name, content in data.items():
             file = path / name
@@ -130,7 +131,8 @@ class Folder(Stored):
             file.write_bytes(content.encode() if isinstance(content, str) else content)
 
     def read(self, path: Path, about: dict[str, Any]) -> dict[str, bytes]:
-        return {name: file.read_bytes() for name, file in files_in(path).items() if file.name[0] != "."}
+        files = [file for name, file in contents(path.parent).items() if name != ABOUT]
+        return {file.relative_to(path).as_posix(): file.read_bytes() for file in sorted(files)}
 
     def preview(self) -> JSONPreview:
         files = self.previewed()

@@ -1,6 +1,7 @@
 """Writing so that a reader sees all of a file or folder, or none of it."""
 
 import json
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -13,6 +14,11 @@ from followlab.core.formats import check_format
 
 FORMAT_VERSION = 1
 UNFINISHED = ".unfinished-"
+
+
+def is_unfinished(path: Path) -> bool:
+    """Whether `scratch` gave this path."""
+    return bool(re.fullmatch(re.escape(UNFINISHED) + "[0-9a-f]{32}", path.name))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from followlab.core.listing import is_hidden
 from followlab.core.progress import progress
 from followlab.storage.files import files_in, read_record, write_record
 
@@ -22,6 +23,11 @@ def digest_of(value: Any) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def visible(files: Mapping[str, Path]) -> dict[str, Path]:
+    """Opening a result leaves hidden files beside it (a file browser's, a spreadsheet's lock)."""
+    return {name: file for name, file in files.items() if not is_hidden(file.name)}
 
 
 def stamp(path: Path) -> list[int]:
@@ -70,9 +76,11 @@ class Hashes:
         return digests
 
     def folder(self, path: Path) -> str:
-        # Opening a result leaves hidden files beside it (a file browser's, a spreadsheet's lock).
-        files = {name: file for name, file in files_in(path).items() if not file.name.startswith((".", "~$"))}
-        return digest_of({name: self.file(file) for name, file in files.items()})
+        return self.together(files_in(path))
+
+    def together(self, files: Mapping[str, Path]) -> str:
+        """One digest for these files and their names."""
+        return digest_of({name: self.file(file) for name, file in visible(files).items()})
 
     def save(self) -> None:
         if self._path and self._changed:

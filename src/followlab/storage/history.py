@@ -14,12 +14,13 @@ def all_runs(out: Path) -> list[tuple[str, Records]]:
     return sorted(runs, key=lambda run: run[0])
 
 
-def find_run(out: Path, text: str) -> RunRecord:
-    """The run whose id contains `text`, or the newest for `last`."""
-    runs = all_runs(out)
+def find_run(out: Path, text: str, name: str | None = None) -> RunRecord:
+    """The run whose id contains `text`, or the newest for `last`; among those of `name`, if it is given."""
+    runs = [run for run in all_runs(out) if name in (None, run[1].name)]
     found = runs[-1:] if text == "last" else [run for run in runs if text in run[0]]
     if len(found) != 1:
-        raise InputError(f"{len(found) or 'No'} runs in {out} match '{text}'. `followlab runs` lists them.")
+        which = f"{len(found) or 'No'} runs" + (f" of the name '{name}'" if name else "")
+        raise InputError(f"{which} in {out} match '{text}'. `followlab runs` lists them.")
     run_id, records = found[0]
     return records.run(run_id)
 
@@ -29,13 +30,17 @@ def compare_runs(old: RunRecord, new: RunRecord) -> dict[str, list[str]]:
     sections = {
         "Run": _changes(*({"source": run.env, "pipeline": run.title} for run in (old, new))),
         "Raw files": _changes(old.raw | old.raw_also, new.raw | new.raw_also, values=False),
-        "Parameters": _changes(flatten(old.parameters), flatten(new.parameters)),
+        "Parameters": changed_parameters(old, new),
         "Code": _changes(*(flatten(_release(run)) for run in (old, new)))
         + _changes(*_shared(old.modules, new.modules), values=False),
         "Libraries": _changes(*_shared(old.libraries, new.libraries)),
         "Results": _changes(*_shared(_digests(old), _digests(new)), values=False),
     }
     return {title: lines for title, lines in sections.items() if lines}
+
+
+def changed_parameters(old: RunRecord, new: RunRecord) -> list[str]:
+    return _changes(flatten(old.parameters), flatten(new.parameters))
 
 
 def _release(run: RunRecord) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """The two datasets that no node makes: the raw files, and the facts about a run."""
 
-import glob
 from pathlib import Path
 from typing import Any
 
@@ -41,18 +40,3 @@ class Provenance(AbstractDataset[dict[str, Any], dict[str, Any]]):
 
     def _describe(self) -> dict[str, Any]:
         return {}
-
-
-def raw_folder(raw: Path) -> Path:
-    """The folder that the names of raw files are relative to."""
-    return raw if raw.is_dir() else raw.parent
-
-
-def raw_files(raw: Path, out: Path) -> dict[str, Path]:
-    """Every file at or below `raw` that is not hidden, less the outputs if they lie there too."""
-    names = sorted(glob.glob("**", root_dir=raw, recursive=True)) if raw.is_dir() else [raw.name]  # noqa: PTH207
-    files = {Path(name).as_posix(): raw_folder(raw) / name for name in names}
-    outputs = [p for p in (*out.glob("0[2-8]_*"), out / "runs") if not raw.is_relative_to(p)]
-    return {
-        n: file for n, file in files.items() if file.is_file() and not any(map(file.is_relative_to, outputs))
-    }

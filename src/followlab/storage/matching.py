@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from followlab.storage.files import files_in
+from followlab.core.outputs import is_version
+from followlab.storage.contents import contents
 from followlab.storage.parquet import read_parquet
 from followlab.storage.records import RunRecord
 
@@ -40,11 +41,9 @@ def match_results(old: RunRecord, old_out: Path, new: RunRecord, new_out: Path) 
 
 
 def _match_folders(old: Path, new: Path, from_clock: bool) -> str:
-    if not old.exists():
+    if not is_version(old):
         return "has another digest, and the old version was pruned, so it cannot be compared further"
-    old_files, new_files = (
-        {n: f for n, f in files_in(side).items() if f.name[0] != "."} for side in (old, new)
-    )
+    old_files, new_files = contents(old), contents(new)
     if old_files.keys() != new_files.keys():
         return f"has other files: {', '.join(sorted(old_files.keys() ^ new_files.keys()))}"
     verdict = SAME_BUT_CLOCK

@@ -8,12 +8,11 @@ from kedro.io import CatalogProtocol
 from kedro.io.core import is_parameter
 from kedro.pipeline import Node
 
+from followlab.core.wording import listed
 from followlab.storage.code import CodeFinder
 from followlab.storage.config import RunSettings
 from followlab.storage.fingerprint import Fingerprint, differences, flatten
 from followlab.storage.hashes import Hashes, stamp
-
-LISTED = 3
 
 
 @dataclass
@@ -62,6 +61,5 @@ def what_changed(old: dict[str, Any], new: dict[str, Any]) -> str:
         if part in ("parameters", "libraries"):
             names = [f"{name} ({old[part].get(name)} -> {new[part].get(name)})" for name in names]
         if names:
-            more = f" and {len(names) - LISTED} more" if len(names) > LISTED else ""
-            changes.append(f"{title} changed: {', '.join(names[:LISTED])}{more}")
+            changes.append(f"{title} changed: {listed(names)}")
     return "; ".join(changes)

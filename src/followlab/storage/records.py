@@ -9,8 +9,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from followlab.core.outputs import LOCK, PARTITIONS, RUNS
 from followlab.storage.config import RunSettings
-from followlab.storage.datasets import PARTITIONS
 from followlab.storage.files import read_record, write_record
 from followlab.storage.hashes import digest_of
 
@@ -42,6 +42,7 @@ class RunRecord:
     raw: dict[str, str]
     code: dict[str, Any]
     raw_also: dict[str, str] = field(default_factory=dict)
+    raw_links: dict[str, str] = field(default_factory=dict)  # linked folders that were not entered, and why
     modules: dict[str, str] = field(default_factory=dict)
     libraries: dict[str, str] = field(default_factory=dict)
     status: str = "unfinished"
@@ -82,18 +83,18 @@ class Receipt:
 class Records:
     def __init__(self, out: Path, name: str) -> None:
         self.out, self.name = out, name
-        self.folder = out / "runs" / name
+        self.folder = out / RUNS / name
         self.partitions = out / "02_intermediate" / name / PARTITIONS
 
     @classmethod
     def all_in(cls, out: Path) -> list["Records"]:
-        return [cls(out, folder.name) for folder in sorted(out.glob("runs/*/"))]
+        return [cls(out, folder.name) for folder in sorted(out.glob(f"{RUNS}/*/"))]
 
     @contextmanager
     def locked(self, tell: Callable[[str], None]) -> Iterator[None]:
         """Runs of one name take turns. The system frees the lock however its holder ends."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder / "lock")
+        lock = FileLock(self.folder / LOCK)
         try:
             lock.acquire(blocking=False)
         except Timeout:

@@ -13,10 +13,12 @@ from kedro.runner import Task
 from pluggy import PluginManager
 
 from followlab.core.errors import InputError, Unavailable, Unsupported, nearest
+from followlab.core.listing import raw_folder
 from followlab.storage import partitions
 from followlab.storage.code import CodeFinder
+from followlab.storage.contents import contents
 from followlab.storage.hashes import Hashes, digest_of
-from followlab.storage.inputs import Provenance, Raw, raw_folder
+from followlab.storage.inputs import Provenance, Raw
 from followlab.storage.notes import collecting_notes
 from followlab.storage.recipes import plan, what_changed
 from followlab.storage.records import NodeRecord, Receipt, Records, RunRecord
@@ -66,7 +68,7 @@ class Refresh:
         inputs = [name for name in node.inputs if name in self._digests]
         recipe = self._plans[node].recipe | {
             "inputs": {name: self._digests[name] for name in inputs},
-            "raw": self._run.raw if self._raw_inputs & set(node.inputs) else {},
+            "raw": self._run.raw | self._run.raw_links if self._raw_inputs & set(node.inputs) else {},
         }
         receipt = None if self._run.parameters["force"] else self._records.receipt(node.name, recipe)
         reason = self._reuse(receipt) if receipt else self._why_stale(node, recipe)
@@ -100,11 +102,14 @@ class Refresh:
     def _use(self, name: str, version: str) -> None:
         dataset = self.stored(name)
         dataset.pin(version)
-        self._digests[name] = digest = self._hashes.folder(dataset.root / version)
+        self._digests[name] = digest = self._digest(dataset, version)
         if (reason := dataset.about().get("unavailable")) and not dataset.borrowed:
             self.unavailable[name] = reason
         path = Path(os.path.relpath(dataset.root.resolve(), self._records.out)).as_posix()
         self._run.datasets[name] = {"path": path, "version": version, "digest": digest}
+
+    def _digest(self, dataset: Stored, version: str) -> str:
+        return self._hashes.together(contents(dataset.root / version))
 
     def _why_stale(self, node: Node, recipe: dict[str, Any]) -> str:
         if self._run.parameters["force"]:
@@ -133,7 +138,7 @@ class Refresh:
     def _find(self, dataset: Stored, digest: str) -> str:
         for version in versions_in(dataset.root):
             dataset.about(version)  # refuses a newer format
-            if self._hashes.folder(dataset.root / version) == digest and dataset.intact(version):
+            if self._digest(dataset, version) == digest and dataset.intact(version):
                 return version
         return ""
 

@@ -13,13 +13,14 @@ from kedro.runner import AbstractRunner
 from pluggy import PluginManager
 
 from followlab.core.errors import InputError
+from followlab.core.listing import list_files
+from followlab.core.outputs import HASHES
 from followlab.core.parallel import spread_over
 from followlab.core.progress import listening, progress
 from followlab.core.threads import one_thread
 from followlab.core.turns import run_in_turns
 from followlab.storage.config import Context
 from followlab.storage.hashes import Hashes
-from followlab.storage.inputs import raw_files
 from followlab.storage.records import Records, RunRecord
 from followlab.storage.refresh import OPTIONAL, Refresh
 from followlab.storage.results import print_results
@@ -54,7 +55,7 @@ class RefreshRunner(AbstractRunner):
         assert hook_manager is not None
         pipeline = self._graph.to_nodes(*(node.name for node in pipeline.nodes))
         with self._records.locked(self._terminal.say), self._terminal, listening(self._terminal.show):
-            hashes = Hashes(self._records.folder / "hashes.json")
+            hashes = Hashes(self._records.folder / HASHES)
             run = self._describe_run(hashes)
             refresh = Refresh(pipeline, catalog, self._records, run, hashes)
             _exit_quickly(run)
@@ -76,13 +77,15 @@ class RefreshRunner(AbstractRunner):
 
     def _describe_run(self, hashes: Hashes) -> RunRecord:
         raw = self._context.located(self._settings.raw)
+        listing = list_files(raw)
         return RunRecord(
             id=self._records.new_run_id(),
             env=self._context.config_loader.source,
             pipelines=list(self._asked),
             parameters=self._context.config_loader["parameters"],
             raw_path=str(raw),
-            raw=hashes.files(raw_files(raw, self._records.out), "Checking raw files"),
+            raw=hashes.files(listing.files, "Checking raw files"),
+            raw_links=listing.links,
             code={"version": version("followlab"), "git": self._git},
         )
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import re
+import sys
 import threading
 import time
 from typing import TYPE_CHECKING, Any, Self
@@ -19,8 +21,15 @@ LOG_EVERY_S = 30  # how often progress is written out when the output is a file
 FILE_WIDTH = 250
 
 
+def escape_unencodable() -> None:
+    """Output in a narrow encoding, as when Windows redirects it, gets an escape for a character it lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def open_console() -> Console:
     """Users' text is never read as markup, and a file gets unbroken lines."""
+    escape_unencodable()
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     if not console.is_terminal:
         console.width = FILE_WIDTH

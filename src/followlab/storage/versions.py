@@ -1,24 +1,21 @@
 """The base of every stored dataset: a folder per version, which appears whole or not at all."""
 
-import re
-import shutil
+import copy
 from abc import abstractmethod
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, Self
 
 from kedro.io import AbstractVersionedDataset, Version
 
 from followlab.core.errors import Unavailable
+from followlab.core.outputs import ABOUT, is_version
+from followlab.storage.contents import copy_contents
 from followlab.storage.files import atomically, read_record, write_record
-
-ABOUT = "about.json"  # beside the data: the format version, and what the data's own format cannot hold
-VERSION = re.compile(r"\d{4}-\d\d-\d\dT\d\d\.\d\d\.\d\d\.\d{3}Z")
 
 
 def versions_in(folder: Path) -> list[str]:
     """The complete versions of the dataset at `folder`, newest first."""
-    names = (path.name for path in folder.glob("*") if (path / ABOUT).exists())
-    return sorted(filter(VERSION.fullmatch, names), reverse=True)
+    return sorted((path.name for path in folder.glob("*") if is_version(path)), reverse=True)
 
 
 class Stored(AbstractVersionedDataset[Any, Any]):
@@ -59,6 +56,13 @@ class Stored(AbstractVersionedDataset[Any, Any]):
         """Load and save this version from now on; None stands for a borrowed dataset that is absent."""
         self._version, self._absent = Version(version, version), version is None
 
+    def at(self, root: Path, version: str) -> Self:
+        """A dataset of this type that is pinned to a version in `root`."""
+        other = copy.copy(self)
+        other.root, other._filepath = root, PurePosixPath(root.as_posix())
+        other.pin(version)
+        return other
+
     def path(self, version: str | None = None) -> Path:
         return Path(self._get_versioned_path(version) if version else self._get_load_path())
 
@@ -90,7 +94,7 @@ class Stored(AbstractVersionedDataset[Any, Any]):
 
     def copy_version(self, old: str, new: str) -> None:
         with atomically(self.root / new) as folder:
-            shutil.copytree(self.root / old, folder)
+            copy_contents(self.root / old, folder)
 
     def _get_versions(self) -> list[str]:
         return [str(self.path(version)) for version in versions_in(self.root)]
