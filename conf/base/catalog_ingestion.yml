@@ -6,3 +6,7 @@ track_quality:
   type: followlab.storage.datasets.Table
   filepath: 02_intermediate/track_quality.csv
   show: What became of the rows
+
+files:
+  type: followlab.storage.datasets.Table
+  filepath: 02_intermediate/files.csv

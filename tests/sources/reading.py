@@ -8,6 +8,7 @@ import yaml
 from followlab.core.imports import resolve
 from followlab.events.extraction import extract_events
 from followlab.events.settings import ExtractionSettings
+from followlab.pipelines.ingestion.nodes import ingest
 from followlab.sources.ingest import read_tracks
 from followlab.sources.reader import find_units
 from followlab.sources.settings import SourceSettings
@@ -39,3 +40,11 @@ def tracks(env, raw, table=None):
 def events(env, raw, table=None, **changes):
     rules = ExtractionSettings(**parameters(env, table).get("extraction", {}) | changes)
     return extract_events(tracks(env, raw, table), rules)[0]
+
+
+def accounts(env, raw, table=None):
+    """The stage's tracks in one table, its counts by measure, and its files by name."""
+    found = parameters(env, table)
+    settings = SourceSettings(**found["source"]), TrackSettings(**found.get("tracks", {}))
+    parts, quality, files = ingest(raw, *settings)
+    return parts.concat(), quality.set_index("measure")["value"], files.set_index("file")

@@ -23,9 +23,8 @@ SOURCE = SourceSettings(format="lab", reader=f"{__name__}:READER", simulated=Tru
 
 
 def write(path, *scenes, **columns):
-    cars = [
-        car(name, start, scene=scene, **columns) for scene in scenes for name, start in (("a", 0), ("b", 30))
-    ]
+    starts = (("a", 0), ("b", 30))
+    cars = [car(name, start + scene, scene=scene, **columns) for scene in scenes for name, start in starts]
     pd.concat([*cars, cars[0].iloc[:3]]).to_csv(path, index=False)
 
 
@@ -45,12 +44,24 @@ def test_missing_data_gets_a_message_that_says_how_to_get_it(tmp_path):
         read_tracks(tmp_path, SOURCE)
 
 
-@pytest.mark.parametrize(("copy", "message"), [("a.csv.gz", "two copies"), ("b.csv", "in both a/1 and b/1")])
-def test_a_recording_that_is_there_twice_is_refused(tmp_path, copy, message):
+def test_a_reader_is_used_with_or_without_a_format(tmp_path):
     write(tmp_path / "a.csv", 1)
-    write(tmp_path / copy, 1)
-    with pytest.raises(InputError, match=message):
-        ingest(tmp_path, SOURCE, TrackSettings())
+    for given, label in [({}, "test_ingest"), ({"format": "demo"}, "demo")]:
+        source = SourceSettings(reader=SOURCE.reader, **given)
+        assert set(read_tracks(tmp_path, source)[1]["data"]) == {label}
+        assert SourceSettings(**source.model_dump()) == source
+    assert SourceSettings(**SourceSettings().model_dump() | {"format": "sumo"}) == SourceSettings(
+        format="sumo"
+    )
+
+
+@pytest.mark.parametrize(
+    ("reader", "message"),
+    [("lab.py", "must have the form"), ("no_such_lab:READER", "cannot be imported"), ("os:getcwd", "is no ")],
+)
+def test_a_wrong_reader_is_named(tmp_path, reader, message):
+    with pytest.raises(ValueError, match=message):
+        read_tracks(tmp_path, SourceSettings(reader=reader))
 
 
 def test_an_error_names_the_file_and_the_recording(tmp_path):
@@ -69,17 +80,17 @@ def test_the_stages_add_up_over_files_and_recordings(tmp_path):
     write(tmp_path / "a.csv", 3, 4)
     write(tmp_path / "b.csv", 1)
     write(tmp_path / "short.csv", 2, seconds=5)
-    tracks, track_quality = ingest(tmp_path, SOURCE, TrackSettings())
+    tracks, track_quality, _ = ingest(tmp_path, SOURCE, TrackSettings())
     assert len(tracks) == 4 and track_quality.equals(read_tracks(tmp_path, SOURCE)[1])
 
-    parts, funnel = extract(tracks, ExtractionSettings(), SOURCE)
+    parts, funnel, left_out = extract(tracks, ExtractionSettings(), SOURCE)
     events = gather_events(parts, funnel)
     assert events["event"].unique().tolist() == ["1/a-b@0", "3/a-b@0", "4/a-b@0"]
     assert funnel.iloc[-1][["steps_removed", "steps_left", "long_enough"]].tolist() == [51, 603, 3]
     with pytest.raises(InputError, match=r"longest track lasts 20.1 s \(scene . of [ab]"):
-        gather_events(*extract(tracks, ExtractionSettings(min_duration_s=30), SOURCE))
+        gather_events(*extract(tracks, ExtractionSettings(min_duration_s=30), SOURCE)[:2])
 
-    quality = assess_quality(track_quality, events)
+    quality = assess_quality(track_quality, events, left_out)
     value = quality.set_index("measure")["value"]
     assert value[["rows read", "rows dropped: repeat of an id and time", "rows kept"]].tolist() == [
         1317,
@@ -90,10 +101,8 @@ def test_the_stages_add_up_over_files_and_recordings(tmp_path):
     assert set(quality["data"]) == set(funnel["data"]) == {"lab (simulated)"}
 
 
-def test_speeds_that_contradict_the_gaps_are_reported(tmp_path, caplog):
+def test_speeds_that_contradict_the_gaps_are_refused(tmp_path):
     rows = pd.concat([car("a").assign(speed=15.0), car("b", 30).assign(speed=16.0)])
     rows.to_csv(tmp_path / "a.csv")
-    tracks, track_quality = ingest(tmp_path, SOURCE, TrackSettings())
-    quality = assess_quality(track_quality, gather_events(*extract(tracks, ExtractionSettings(), SOURCE)))
-    assert quality["value"].iloc[-1] == pytest.approx(20**2 / 3, rel=0.01)
-    assert "speeds and gaps disagree" in caplog.text
+    with pytest.raises(InputError, match="gaps contradict the speeds"):
+        extract(ingest(tmp_path, SOURCE, TrackSettings())[0], ExtractionSettings(), SOURCE)

@@ -155,6 +155,23 @@ def test_only_a_note_may_be_passed_over(tmp_path):
     assert_clean(open_table(save(tmp_path, CLEAN, "notes.csv"), titles(COLUMNS)).read(COLUMNS))
     with pytest.raises(InputError):
         open_table(save(tmp_path, "About these files", "day2.txt"), titles(COLUMNS))
+    column_list = "name,least,most\nVehicle_ID,1,9\nLocal_X,0,80\nLane,1,6\n"
+    assert open_table(save(tmp_path, column_list, "dictionary.csv"), titles(COLUMNS)) is None
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.replace("Local_X", "LocalY"),
+        CLEAN.replace(HEADER, "a,b,c\n"),
+        CLEAN.encode("utf-16"),
+        "Vehicle_ID;LocalY;Lane;note\ncar a;1,5;left;brakes hard\n",
+    ],
+    ids=["one name", "all names", "encoding", "few numbers"],
+)
+def test_a_recording_is_refused_though_it_is_named_like_a_note(tmp_path, content):
+    with pytest.raises(InputError, match="run2_with_notes.csv"):
+        open_table(save(tmp_path, content, "run2_with_notes.csv"), titles(COLUMNS))
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)

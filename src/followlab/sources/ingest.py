@@ -1,89 +1,121 @@
-"""From raw files to tracks, with an account of every row."""
+"""From raw files to tracks, with an account of every file and every row."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from followlab.core.columns import join_tables
+from followlab.core.columns import as_text, join_tables
 from followlab.core.errors import InputError
 from followlab.core.imports import resolve
-from followlab.sources.reader import Unit, find_units
+from followlab.core.listing import list_files
+from followlab.sources.accounts import file_table, quality_table, row_counts, tell_of_unread
+from followlab.sources.copies import find_repeats, scene_digests
+from followlab.sources.other_files import PASSED_OVER, Fate, judge_others
+from followlab.sources.reader import Reader, Unit, find_units
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.prepare import Account, prepare_tracks
-from followlab.tracks.schema import check_tracks
+from followlab.tracks.schema import Recording, check_tracks
 from followlab.tracks.settings import TrackSettings
 
-_READ, _KEPT, _DROPPED, _STEPS = "rows read", "rows kept", "rows dropped: ", "steps at 10 Hz"
+REPEATED_SCENE = "repeat of another scene"
+
+
+@dataclass(frozen=True)
+class Job:
+    """A unit to read, less the scenes that repeat others: each as its recording's number and its name."""
+
+    unit: Unit
+    repeats: frozenset[tuple[int, str]] = frozenset()
+
+
+# What `read_unit` yields for each recording, under a key that is the same whenever that one is read.
+Parts = dict[str, dict[str, Any]]
 
 
 def read_tracks(
     raw: Path | str, source: SourceSettings, settings: TrackSettings | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """All tracks under `raw` in one table, and their quality table. For data that fits in memory."""
-    units = find_units(Path(raw), resolve(source.reader))
-    parts = [part for unit in units for part in read_unit(unit, source, settings or TrackSettings())]
-    quality = quality_table(Path(raw), source, [part["counts"] for part in parts])
-    with_tracks = [part for part in parts if "tracks" in part]
-    refuse_shared_scenes(pd.concat(part["scenes"] for part in with_tracks))
-    return join_tables([part["tracks"] for part in with_tracks]), quality
+
+    def read_jobs(jobs: dict[str, Job]) -> Parts:
+        return {
+            f"{name}#{number}": part
+            for name, job in jobs.items()
+            for number, part in enumerate(read_unit(job, source, settings or TrackSettings()))
+        }
+
+    tracks, quality, _ = read_raw(Path(raw), source, read_jobs)
+    return join_tables(list(tracks.values())), quality
 
 
-def read_unit(
-    unit: Unit, source: SourceSettings, settings: TrackSettings
-) -> Iterator[dict[str, pd.DataFrame]]:
+def read_raw(
+    raw: Path, source: SourceSettings, read_jobs: Callable[[dict[str, Job]], Parts]
+) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
+    """Each recording's tracks, in the form that `read_jobs` gives them; the quality table; and the files."""
+    reader, listing = _reader(source), list_files(raw)
+    units = {unit.name: unit for unit in find_units(raw, reader, listing)}
+    used = {path.absolute() for unit in units.values() for path in (unit.path, *unit.companions)}
+    others = judge_others({name: path.absolute() for name, path in listing.files.items()}, used, reader)
+    others |= {f"{name}/": Fate(PASSED_OVER, why) for name, why in listing.links.items()}
+
+    parts = read_jobs({name: Job(unit) for name, unit in units.items()})
+    repeats = find_repeats(_stacked(parts, "scenes", ["unit", "recording", "number", "scene", "digest"]))
+    # Read again without them, so that every count is that of the scenes which stay.
+    again = {
+        name: Job(units[name], frozenset(zip(own["number"].tolist(), own["scene"], strict=True)))
+        for name, own in repeats.groupby("unit")
+    }
+    parts |= read_jobs(again) if again else {}
+
+    counts = _stacked(parts, "counts", ["unit", "measure", "value"])
+    files = file_table(raw, list(units.values()), others, counts, repeats)
+    quality = quality_table(raw, source, counts, files)
+    tell_of_unread(files)
+    return {key: part["tracks"] for key, part in parts.items() if "tracks" in part}, quality, files
+
+
+def read_unit(job: Job, source: SourceSettings, settings: TrackSettings) -> Iterator[dict[str, pd.DataFrame]]:
     """For each recording of a unit: its `counts` and, if any row is usable, its `tracks` and `scenes`."""
-    for recording in resolve(source.reader).read(unit, source):
+    unit = job.unit
+    for number, recording in enumerate(_reader(source).read(unit, source)):
         try:
-            tracks, account = prepare_tracks(recording, settings)
+            tracks, account = _prepare(recording, {s for n, s in job.repeats if n == number}, settings)
         except InputError as error:
             part = "" if recording.name == unit.name else f" ({recording.name})"
             raise InputError(f"{unit.path}{part}: {error}") from None
-        tables = {"counts": _counts(account)}
+        tables = {"counts": row_counts(account).assign(unit=unit.name)}
         if len(tracks):
-            scenes = pd.DataFrame(
-                {"scene": tracks["scene"].unique().astype(str), "recording": recording.name}
-            )
+            scenes = scene_digests(tracks).assign(unit=unit.name, recording=recording.name, number=number)
             tables |= {"tracks": check_tracks(tracks), "scenes": scenes}
         yield tables
 
 
-def _counts(account: Account) -> pd.DataFrame:
-    counts = {
-        _READ: account.rows_read,
-        **{_DROPPED + reason: rows for reason, rows in account.dropped.items() if rows},
-        _KEPT: account.rows_read - account.dropped.total(),
-        **account.counts,
-    }
-    return pd.DataFrame({"measure": list(counts), "value": list(counts.values())})
+def _prepare(
+    recording: Recording, repeats: set[str], settings: TrackSettings
+) -> tuple[pd.DataFrame, Account]:
+    if repeats:
+        repeated = as_text(recording.rows["scene"]).isin(repeats)
+        dropped = Counter({**recording.dropped, REPEATED_SCENE: int(repeated.sum())})
+        if repeated.all():
+            return pd.DataFrame(), Account(dropped.total(), dropped)
+        recording = replace(recording, rows=recording.rows[~repeated].reset_index(drop=True), dropped=dropped)
+    return prepare_tracks(recording, settings)
 
 
-def quality_table(raw: Path, source: SourceSettings, counts: list[pd.DataFrame]) -> pd.DataFrame:
-    """The recordings' counts, summed; an error if they leave no track."""
-    total = pd.concat(counts).groupby("measure", sort=False)["value"].sum() if counts else pd.Series()
-    dropped = sorted(name for name in total.index if name.startswith(_DROPPED))
-    if not total.get(_STEPS, 0):
-        why = "".join(f" {total[name]:,} {name}." for name in dropped)
-        raise InputError(f"{raw} holds no usable track in the {source.format} format.{why}")
-    total = total[[_READ, *dropped, *total.index.drop([_READ, *dropped])]]
-    whole = [
-        total[_READ]
-        if name.startswith("rows")
-        else total[_STEPS]
-        if name.startswith(("steps", "impl"))
-        else None
-        for name in total.index
-    ]
-    percent = (100 * total / pd.Series(whole, total.index, float)).round(2)
-    return pd.DataFrame({"data": source.label, "value": total, "percent": percent}).reset_index()[
-        ["data", "measure", "value", "percent"]
-    ]
+def _stacked(parts: Parts, table: str, columns: list[str]) -> pd.DataFrame:
+    tables = [part[table] for part in parts.values() if table in part]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
 
 
-def refuse_shared_scenes(scenes: pd.DataFrame) -> None:
-    """A scene that is in two recordings would count its drivers twice, perhaps in training and in test."""
-    shared = scenes[scenes["scene"].duplicated(keep=False)]
-    if len(shared):
-        scene = shared["scene"].iloc[0]
-        first, second = shared.loc[shared["scene"] == scene, "recording"].iloc[:2]
-        raise InputError(f"Scene {scene} is in both {first} and {second}. Keep one copy of it under raw=.")
+def _reader(source: SourceSettings) -> Reader:
+    try:
+        reader = resolve(source.reader)
+    except ModuleNotFoundError as error:
+        raise InputError(f"source.reader={source.reader} cannot be imported: {error}.") from error
+    if not isinstance(reader, Reader):
+        raise InputError(f"source.reader={source.reader} is no followlab.sources.reader.Reader.")
+    return reader

@@ -1,12 +1,15 @@
-"""What a format's reader provides, and how its files are found under `raw=`."""
+"""What a format's reader provides, and which of the files under `raw=` are its own."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from followlab.core.errors import InputError
+from followlab.core.listing import Listing, list_files
+from followlab.core.wording import listed
+from followlab.sources.file_kinds import PACKED, plain_kind, suffix_of, uncompressed
 from followlab.sources.settings import SourceSettings
 
 if TYPE_CHECKING:
@@ -17,7 +20,7 @@ if TYPE_CHECKING:
 class Unit:
     """One piece of parallel work: a file, and the files that must be read with it."""
 
-    name: str  # the path below `raw=`, less its extension
+    name: str  # the path below `raw=`, less its extension unless another file has that name
     path: Path
     companions: tuple[Path, ...] = ()
 
@@ -31,41 +34,47 @@ class Reader:
     how_to_get: str  # ends the message about a missing file
     companions: Callable[[Path], Iterable[Path]] | None = None
 
+    def takes(self, path: Path) -> bool:
+        """Whether a file's name is that of a unit."""
+        parts = uncompressed(path.absolute().as_posix().lower()).split("/")
+        # An open end, as in `*.tfrecord*`, also fits a shard's checksum or its unfinished download.
+        other_kind = plain_kind(path.name) or suffix_of(parts[-1]) in PACKED
+        return any(
+            fnmatchcase("/".join(parts[-pattern.count("/") - 1 :]), pattern)
+            for pattern in self.patterns
+            if not (other_kind and pattern.endswith("*"))
+        )
 
-def find_units(raw: Path, reader: Reader) -> list[Unit]:
+
+def find_units(raw: Path, reader: Reader, listing: Listing | None = None) -> list[Unit]:
     """The units in a folder and its sub-folders. A file that the user names is taken whatever its name."""
-    if raw.is_file():
-        root, paths = raw.parent, [raw]
-    elif raw.is_dir():
-        root = raw
-        paths = [path for path in sorted(raw.rglob("*")) if _matches(path, raw, reader.patterns)]
-    else:
+    if not raw.exists():
         raise InputError(f"{raw} does not exist. {reader.how_to_get}")
-    if not paths:
-        raise InputError(f"{raw} holds no file named {' or '.join(reader.patterns)}. {reader.how_to_get}")
-
-    units: dict[str, Unit] = {}
-    for path in paths:
-        name = _unit_name(path.relative_to(root))
-        if name in units:
-            raise InputError(
-                f"{units[name].path} and {path} look like two copies of one recording, which would count "
-                "every driver twice. Remove or rename one, or name a single file with raw=."
-            )
-        units[name] = Unit(name, path, tuple(reader.companions(path)) if reader.companions else ())
-    return list(units.values())
-
-
-def _matches(path: Path, root: Path, patterns: tuple[str, ...]) -> bool:
-    hidden = any(part.startswith((".", "~$")) for part in path.relative_to(root).parts)
-    name = path.absolute().as_posix().lower().removesuffix(".gz")
-    depths = [(pattern, pattern.count("/") + 1) for pattern in patterns]
-    named = any(fnmatchcase("/".join(name.split("/")[-depth:]), pattern) for pattern, depth in depths)
-    return named and not hidden and path.is_file()
+    files = (listing or list_files(raw)).files
+    taken = {name: path for name, path in files.items() if raw.is_file() or reader.takes(path)}
+    if not taken:
+        held = f", only {listed(files)}" if files else ""
+        unpack = " Unpack archives first." if PACKED & set(map(suffix_of, files)) else ""
+        raise InputError(
+            f"{raw} holds no file named {' or '.join(reader.patterns)}{held}.{unpack} {reader.how_to_get}"
+        )
+    names = _unit_names(taken)
+    return [
+        Unit(names[name], path, tuple(reader.companions(path)) if reader.companions else ())
+        for name, path in taken.items()
+    ]
 
 
-def _unit_name(path: Path) -> str:
-    if path.suffix.lower() == ".gz":
-        path = path.with_suffix("")
-    # A shard's number follows its extension (`.tfrecord-00001-of-01000`) and must stay.
-    return (path.with_suffix("") if path.suffix[1:].isalpha() else path).as_posix()
+def shortest_first(name: str) -> tuple[int, str]:
+    """The order in which copies give way, so that adding `x (1)` or `backup/x` renames nothing of `x`."""
+    return len(name), name
+
+
+def _unit_names(files: Mapping[str, Path]) -> dict[str, str]:
+    owners: dict[str, str] = {}
+    for file in sorted(files, key=shortest_first):
+        path = PurePosixPath(uncompressed(file))
+        # A shard's number follows its extension (`.tfrecord-00001-of-01000`) and must stay.
+        name = (path.with_suffix("") if path.suffix[1:].isalpha() else path).as_posix()
+        owners[file if name in owners else name] = file
+    return {file: name for name, file in owners.items()}

@@ -1,5 +1,6 @@
 """What a source is: its format, and how results from it are labelled and credited."""
 
+import re
 from typing import Any
 
 from pydantic import Field, model_validator
@@ -13,7 +14,7 @@ class SourceSettings(Settings):
     """The `source` block."""
 
     format: str = "demo"
-    reader: str = Field("", description="Import path `package.module:name` of a Reader; set by `format`")
+    reader: str = Field("", description="Import path `package.module:name` of a Reader; else by `format`")
     title: str = Field("", description="Name in tables and figures; the format if empty")
     simulated: bool = False
     credit: str = ""
@@ -25,12 +26,17 @@ class SourceSettings(Settings):
     def _look_up_reader(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return values
-        name = str(values.get("format", cls.model_fields["format"].default))
-        if name in READERS:
-            return {**values, "reader": READERS[name]}
-        if not values.get("reader"):
+        reader = str(values.get("reader") or "")
+        if reader and not re.fullmatch(r"[\w.]+:[\w.]+", reader):
+            raise ValueError(f"the reader {reader!r} must have the form package.module:name")
+        module = reader.partition(":")[0].rpartition(".")[2]
+        name = str(values.get("format", module or cls.model_fields["format"].default))
+        # A built-in reader beside a format was filled in here before, perhaps for another format.
+        if name in READERS and (not reader or reader in READERS.values()):
+            reader = READERS[name]
+        if not reader:
             raise ValueError(f"unknown format {name!r}; choose from {', '.join(READERS)}, or set `reader`")
-        return values
+        return {"format": name, **values, "reader": reader}
 
     @property
     def label(self) -> str:

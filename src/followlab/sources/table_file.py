@@ -1,7 +1,6 @@
 """The one reader of tables, as delimited text or Parquet, that every tabular source uses."""
 
 import csv
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import reduce
@@ -14,18 +13,17 @@ import pyarrow.parquet as pq
 
 from followlab.core.errors import InputError
 from followlab.sources.cells import BadCell, Converter, decimal_mark, labels, names
+from followlab.sources.file_kinds import PARQUET, named_like_a_note
 from followlab.sources.text_cells import text_cells
 from followlab.sources.text_layout import (
     Layout,
     column_key,
     find_layout,
+    holds_numbers,
     missing_columns,
 )
 
 Columns = Mapping[str, tuple[str, Converter]]  # our name -> the file's name, and how to read its cells
-
-PARQUET_SUFFIXES = (".parquet", ".pq")
-NOTE_NAMES = re.compile(r"readme|licen[cs]e|copyright|schema|dictionary|notes", re.IGNORECASE)
 
 
 class TableFile:
@@ -42,7 +40,7 @@ class TableFile:
         self._decimal = decimal
         self._layout: Layout | None = None
         with self._reading():
-            if path.suffix.lower() in PARQUET_SUFFIXES:
+            if path.suffix.lower() in PARQUET:
                 self.names: list[str] = pq.read_schema(path).names
             else:
                 self._layout = find_layout(path, required, headerless)
@@ -156,7 +154,8 @@ def open_table(
     try:
         return TableFile(path, required, headerless, decimal)
     except InputError:
-        if NOTE_NAMES.search(path.name):
+        is_text = path.suffix.lower() not in PARQUET
+        if is_text and named_like_a_note(path.name) and not holds_numbers(path, required):
             return None
         raise
 

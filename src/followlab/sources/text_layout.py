@@ -10,12 +10,13 @@ from pathlib import Path
 import pyarrow as pa
 
 from followlab.core.errors import InputError
+from followlab.sources.file_kinds import COMPRESSION
 
 WHITESPACE = " "  # stands for any run of spaces and tabs
 SEPARATORS = (",", ";", "\t", "|", WHITESPACE)
-COMPRESSION = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 HEAD_BYTES = 1 << 17
 HEAD_LINES = 100
+_NUMBER = re.compile(r"\s*[-+\u2212]?[.,]?\d[\d.,]*([eE][-+]?\d+)?\s*")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,37 @@ def open_bytes(path: Path) -> pa.NativeFile:
     return pa.input_stream(str(path), compression=COMPRESSION.get(path.suffix.lower()))
 
 
+def head_lines(path: Path) -> list[str]:
+    """The lines among which a header may be."""
+    with open_bytes(path) as stream:
+        head = stream.read(HEAD_BYTES).decode("utf-8-sig", errors="replace")
+    return re.split(r"\r\n|\r|\n", head)[:HEAD_LINES]
+
+
+def holds_numbers(path: Path, expected: Collection[str] = ()) -> bool:
+    """Whether a file may be a table of measurements, and so is no mere note.
+
+    It may if half its lines hold three numbers, if numbers lie under half the `expected` column names, or if
+    it cannot be read.
+    """
+    keys = set(map(column_key, expected))
+    try:
+        # Without its zero bytes, UTF-16 shows its digits too.
+        lines = [line for raw in head_lines(path) if (line := raw.replace("\0", "").strip())]
+        tables = [[_split(line, separator) for line in lines] for separator in SEPARATORS]
+    except (OSError, csv.Error):
+        return True
+    for rows in tables:
+        numbers = [sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) for cells in rows]
+        if rows and sum(count >= 3 for count in numbers) >= len(rows) / 2:
+            return True
+        for header, below, count in zip(rows, rows[1:], numbers[1:], strict=False):
+            named = len(keys.intersection(map(column_key, header)))
+            if count and len(header) == len(below) > 1 and named >= len(keys) / 2 > 0:
+                return True
+    return False
+
+
 def column_key(name: str) -> str:
     """What two spellings of one column name share: `Vehicle ID` and `vehicle_id` have one key."""
     return re.sub(r"[\s_\"]+", "", name.casefold())
@@ -88,11 +120,9 @@ def find_layout(
 
     `headerless` gives the names of files without a header, by their number of columns.
     """
-    with open_bytes(path) as stream:
-        head = stream.read(HEAD_BYTES).decode("utf-8-sig", errors="replace")
-    if not head.strip():
+    lines = head_lines(path)
+    if is_blank(lines):
         raise InputError(f"{path}: the file is empty.")
-    lines = re.split(r"\r\n|\r|\n", head)[:HEAD_LINES]
     closest: tuple[list[str], list[str]] = (list(required), [])
     for number, line in enumerate(lines):
         for separator in SEPARATORS:
@@ -108,10 +138,11 @@ def find_layout(
                 closest = (missing, cells)
     if closest[1]:
         raise missing_columns(path, *closest)
+    start = "\n".join(lines)[:60]
     widths = f", nor a row of {' or '.join(map(str, headerless))} numbers" if headerless else ""
     raise InputError(
         f"{path}: none of the first {HEAD_LINES} lines is a header with {', '.join(required)}{widths}. "
-        f"The file must be a table in UTF-8 text; it starts {head[:60]!r}."
+        f"The file must be a table in UTF-8 text; it starts {start!r}."
     )
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
+    from followlab.sources.ingest import Job, Parts
     from followlab.sources.settings import SourceSettings
     from followlab.storage.partitions import Partitions
     from followlab.tracks.settings import TrackSettings
@@ -16,17 +17,26 @@ if TYPE_CHECKING:
 LITTLE_BYTES = 5_000_000  # read before workers would have started
 
 
-def ingest(raw: Path, source: SourceSettings, settings: TrackSettings) -> tuple[Partitions, pd.DataFrame]:
-    """Read the files in parallel, and account for their rows."""
-    from followlab.core.imports import resolve
-    from followlab.sources.ingest import quality_table, read_unit, refuse_shared_scenes
-    from followlab.sources.reader import find_units
+def ingest(
+    raw: Path, source: SourceSettings, settings: TrackSettings
+) -> tuple[Partitions, pd.DataFrame, pd.DataFrame]:
+    """Read the files in parallel, and account for them and their rows."""
+    from followlab.sources.ingest import read_raw
+    from followlab.storage.partitions import Partitions
+
+    tracks, quality, files = read_raw(raw, source, partial(_read_jobs, source=source, settings=settings))
+    return Partitions(tracks), quality, files
+
+
+def _read_jobs(jobs: dict[str, Job], source: SourceSettings, settings: TrackSettings) -> Parts:
+    """The tracks stay on disk."""
+    from followlab.sources.ingest import read_unit
     from followlab.storage.partitions import map_partitions
 
-    units = {unit.name: unit for unit in find_units(raw, resolve(source.reader))}
-    size = sum(path.stat().st_size for unit in units.values() for path in (unit.path, *unit.companions))
+    size = sum(path.stat().st_size for job in jobs.values() for path in (job.unit.path, *job.unit.companions))
     read = partial(read_unit, source=source, settings=settings)
-    parts = map_partitions(read, units, "Reading files", little=size < LITTLE_BYTES)
-    quality = quality_table(raw, source, [parts["counts"].concat()] if parts else [])
-    refuse_shared_scenes(parts["scenes"].concat())
-    return parts["tracks"], quality
+    parts: Parts = {}
+    for table, partitions in map_partitions(read, jobs, "Reading files", little=size < LITTLE_BYTES).items():
+        for key, partition in partitions.items():
+            parts.setdefault(key, {})[table] = partition if table == "tracks" else partition.load()
+    return parts

@@ -6,6 +6,5 @@ from followlab.pipelines.ingestion.nodes import ingest
 
 
 def create_pipeline() -> Pipeline:
-    return Pipeline(
-        [Node(ingest, ["raw", "params:source", "params:tracks"], ["tracks", "track_quality"], name="ingest")]
-    )
+    inputs = ["raw", "params:source", "params:tracks"]
+    return Pipeline([Node(ingest, inputs, ["tracks", "track_quality", "files"], name="ingest")])
