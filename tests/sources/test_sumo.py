@@ -6,7 +6,8 @@ import pytest
 from followlab.core.errors import InputError
 from followlab.sources.ingest import read_tracks
 from followlab.sources.settings import SourceSettings
-from followlab.sources.sumo_types import CLASSES, vehicle_types
+from followlab.sources.sumo_classes import BUILT_IN_TYPES, CLASSES
+from followlab.sources.sumo_types import vehicle_types
 from followlab.tracks.settings import TrackSettings
 
 ROUTES = """<routes>
@@ -39,6 +40,11 @@ def folder(tmp_path):
     (tmp_path / "my.net.xml").write_text("<net/>")
     (tmp_path / "run.xml").write_text(fcd())
     return tmp_path
+
+
+def header(options):
+    lines = "".join(f'<{name} value="{value}"/>' for name, value in options.items())
+    return f'<!-- generated\n<configuration><step-length value="0.1"/>{lines}</configuration>-->'
 
 
 def read(raw):
@@ -91,9 +97,72 @@ def test_gzip_reads_the_same(folder):
         read(folder)
 
 
-def test_automation_comes_from_the_type(folder):
-    types = vehicle_types((folder / "my.rou.xml",))
-    assert {name for name in types if types[name].automated == "yes"} == {"robot", "marked", "nested"}
+@pytest.mark.parametrize(
+    ("default", "automated"),
+    [("", "robot marked nested heir"), ("ACC", "robot marked nested heir plain DEFAULT_VEHTYPE")],
+)
+def test_automation_comes_from_the_type_or_else_the_run_s_default_model(folder, default, automated):
+    (folder / "more.xml").write_text(
+        '<additional><vType id="heir" refId="nested"/><vType id="human" refId="robot" carFollowModel="IDM"/>'
+        '<vType id="unmarked"><param key="automated" value="no"/><carFollowing-ACC/></vType></additional>'
+    )
+    names = ["robot", "marked", "nested", "heir", "plain", "DEFAULT_VEHTYPE", "human", "unmarked"]
+    types = vehicle_types(folder, names, [folder / "more.xml", folder / "my.rou.xml"], default)
+    assert [
+        name for name, one in zip(names, types, strict=True) if one.automated == "yes"
+    ] == automated.split()
+
+
+@pytest.mark.parametrize(
+    ("types", "options", "expected"),
+    [
+        (
+            '<vType id="base" vClass="trailer" carFollowModel="ACC"/><vType id="lorry" refId="base"/>',
+            {},
+            16.5,
+        ),
+        ('<vType id="lorry" vClass="public_transport"/>', {"default.carfollowmodel": "ACC"}, 12),
+    ],
+    ids=["inherited type", "old class and default model"],
+)
+def test_a_type_gives_the_gap_that_sumo_saw(folder, types, options, expected):
+    (folder / "my.rou.xml").write_text(f'<routes><vType id="robot"/>{types}</routes>')
+    (folder / "run.xml").write_text(header(options) + fcd())
+    firsts = read(folder)[0].drop_duplicates("track").set_index("track")
+    assert firsts.loc["a", "gap"] == pytest.approx(30 - expected)
+    assert firsts.loc["b", "automated"] == "yes"
+
+
+@pytest.mark.parametrize(
+    ("lorry", "message"),
+    [
+        ('<vType id="lorry" vClass="Bus"/>', "vClass 'Bus' is unknown"),
+        ('<vType id="lorry" refId="elsewhere"/>', "type elsewhere through the refId of lorry"),
+        ('<vType id="lorry"><param key="has.fcd.device" value="false"/></vType>', "only part of the traffic"),
+        ('<vType id="lorry"><param key="device.fcd.probability" value=".3"/></vType>', "only part of the"),
+        ('<vType id="lorry"/><flow><param key="has.fcd.device" value="0"/></flow>', "has.fcd.device is 0"),
+    ],
+    ids=range(5),
+)
+def test_a_route_file_that_leaves_the_traffic_in_doubt_is_refused(folder, lorry, message):
+    (folder / "my.rou.xml").write_text(f'<routes><vType id="robot"/>{lorry}</routes>')
+    with pytest.raises(InputError, match=message):
+        read(folder)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"device.fcd.probability": 1, "device.fcd.explicit": "a"},
+        {"device.fcd.probability": -1, "device.fcd.deterministic": "true", "device.fcd.radius": 5},
+        {"person-device.fcd.probability": 0.5, "mesosim": "false"},
+    ],
+)
+def test_options_that_leave_every_vehicle_recorded_are_accepted(folder, options):
+    (folder / "run.xml").write_text(header({}) + fcd())
+    plain = read(folder)[0]
+    (folder / "run.xml").write_text(header(options) + fcd())
+    assert read(folder)[0].equals(plain)
 
 
 @pytest.mark.parametrize(
@@ -109,8 +178,16 @@ def test_automation_comes_from_the_type(folder):
         ('<!DOCTYPE a [<!ENTITY b "c">]><fcd-export/>', "entity"),
         ("<fcd-export/>", "no usable track"),
         ('<?xml version="1.0" encoding="ANSI"?>' + fcd(), "run.xml, line 1: unknown encoding"),
+        (header({"device.fcd.probability": 0.5}) + fcd(), "--device.fcd.probability 0.5, so only part"),
+        (header({"device.fcd.explicit": "a,b"}) + fcd(), "--device.fcd.explicit a,b, so only part"),
+        (header({"fcd-output.filter-shapes": "zone"}) + fcd(), "filter-shapes zone, so only part"),
+        (header({"step-length": "short"}) + fcd(), "step-length in its header is 'short'"),
+        (header({"mesosim": "true"}) + fcd(), "--mesosim"),
+        (fcd().replace("<timestep", '<metadata><mesosim value="true"/></metadata><timestep', 1), "--mesosim"),
+        (fcd().replace('lane="e_0"', 'edge="e"'), "--mesosim"),
+        (fcd(scale=0.8), "such as e_0: 100 m of driving moves x and y by 80 m. Add pos"),
     ],
-    ids=range(10),
+    ids=range(18),
 )
 def test_a_bad_file_gets_one_message(folder, text, message):
     (folder / "run.xml").write_text(text)
@@ -124,7 +201,7 @@ def test_two_definitions_of_a_type_are_refused(folder):
         read(folder)
 
 
-def test_default_sizes_are_sumo_s(tmp_path):
+def test_default_and_inherited_sizes_are_sumo_s(tmp_path):
     libsumo = pytest.importorskip("libsumo")
     lane = '<lane id="e_0" index="0" speed="9" length="9" shape="0,0 9,0"/>'
     ends = "".join(
@@ -133,14 +210,23 @@ def test_default_sizes_are_sumo_s(tmp_path):
     (tmp_path / "net.xml").write_text(
         f'<net version="1.20"><edge id="e" from="0" to="9">{lane}</edge>{ends}</net>'
     )
-    types = "".join(f'<vType id="{name}" vClass="{name}"/>' for name in CLASSES)
-    (tmp_path / "types.xml").write_text(f"<additional>{types}</additional>")
+    types = {name: f'vClass="{name}"' for name in CLASSES} | {
+        "long": 'vClass="bus" length="9"',
+        "child": 'refId="long" vClass="truck"',
+        "grandchild": 'refId="child" width="2"',
+        "cycle": 'refId="DEFAULT_BIKETYPE"',
+        "early": 'refId="late"',
+        "late": 'length="8"',
+    }
+    text = "".join(f'<vType id="{name}" {attributes}/>' for name, attributes in types.items())
+    text += '<vTypeDistribution id="mix"><vType id="drawn" refId="trailer"/></vTypeDistribution>'
+    (tmp_path / "types.xml").write_text(f"<additional>{text}</additional>")
+    names = [*types, "drawn", *BUILT_IN_TYPES]
     libsumo.start(["sumo", "-n", f"{tmp_path}/net.xml", "-a", f"{tmp_path}/types.xml", "-X", "never"])
     try:
-        sizes = {
-            name: (libsumo.vehicletype.getLength(name), libsumo.vehicletype.getWidth(name))
-            for name in CLASSES
-        }
+        sizes = [(libsumo.vehicletype.getLength(name), libsumo.vehicletype.getWidth(name)) for name in names]
     finally:
         libsumo.close()
-    assert sizes == {name: (usual.length, usual.width) for name, usual in CLASSES.items()}
+    assert sizes == [
+        (one.length, one.width) for one in vehicle_types(tmp_path, names, [tmp_path / "types.xml"])
+    ]

@@ -1,9 +1,6 @@
 """SUMO's floating-car data, with vehicle types from the route files beside it."""
 
-from array import array
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -13,92 +10,49 @@ from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
+from followlab.sources.sumo_fcd import read_fcd
+from followlab.sources.sumo_frames import to_frames
+from followlab.sources.sumo_leaders import lane_leaders, written_leaders
+from followlab.sources.sumo_motion import Motion, measure_motion
+from followlab.sources.sumo_options import euler_step, refuse_unusable_run
 from followlab.sources.sumo_types import TYPE_ROOTS, vehicle_types
-from followlab.sources.sumo_xml import root_of, stream
+from followlab.sources.sumo_xml import root_of
 from followlab.tracks.schema import Recording
-
-_ROOT = "fcd-export"
-_NUMBERS = ("x", "y", "z", "angle", "speed", "leaderGap")
-_TEXT = ("id", "type", "lane", "leaderID")
-
-
-def _read_steps(path: Path) -> tuple[pd.DataFrame, int] | None:
-    """The vehicles and walking persons at every step, and the number of passenger rows left out."""
-    numbers = {name: array("d") for name in ("time", *_NUMBERS)}
-    texts = {name: array("i") for name in _TEXT}
-    known: dict[str, dict[str, int]] = {name: defaultdict(count(0).__next__, {"": -1}) for name in _TEXT}
-    time, carrier, passengers = np.nan, None, 0
-
-    def on_element(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal time, carrier, passengers
-        if tag == "timestep":
-            time, carrier = float(attributes["time"]), None
-        elif tag in ("vehicle", "person"):
-            place = attributes["x"], attributes["y"]
-            if tag == "vehicle":
-                carrier = place
-            elif place == carrier:
-                passengers += 1
-                return
-            else:
-                attributes |= {"id": f"person {attributes['id']}", "type": "DEFAULT_PEDTYPE"}
-            numbers["time"].append(time)
-            for name in _NUMBERS:
-                numbers[name].append(float(attributes.get(name, np.nan)))
-            for name in _TEXT:
-                texts[name].append(known[name][attributes.get(name, "")])
-
-    if stream(path, (_ROOT,), on_element) != _ROOT:
-        return None
-    columns = {
-        name: pd.Categorical.from_codes(np.asarray(texts[name]), list(known[name])[1:]) for name in _TEXT
-    }
-    return pd.DataFrame(columns | {name: np.asarray(values) for name, values in numbers.items()}), passengers
 
 
 def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
-    """One scene per file. SUMO's own leaders and gaps are kept if it wrote them."""
-    found = _read_steps(unit.path)
-    if found is None or found[0].empty:
+    """One scene per file."""
+    cars = read_fcd(unit.path)
+    if cars is None:
         return
-    steps, passengers = found
-    _refuse_degrees(unit.path, steps)
-    rows = steps[["time", "x", "y", "speed", "lane"]].assign(
-        scene=constant(unit.name, len(steps)),
-        track=steps["id"],
-        z=steps["z"].fillna(0),
-        heading=np.radians(90 - steps["angle"]),
-        **_describe(unit, steps["type"]),
-    )
-    if steps["leaderID"].notna().any():
-        rows["leader"] = steps["leaderID"]
-        if steps["leaderGap"].notna().any():
-            rows["gap"] = steps["leaderGap"]
-    yield Recording(unit.name, rows, {"passenger": passengers}, position="front")
+    refuse_unusable_run(unit.path, cars)
+    if cars.steps.empty:
+        return
+    steps = cars.steps.assign(**_describe(unit, cars.steps["type"], cars.options))
+    motion = measure_motion(unit.path, steps, euler_step(unit.path, cars.options))
+    rows = to_frames(steps, motion, *_leaders(steps, motion))
+    # Rows put between slow steps count as negative, so that the rows read are those of the file.
+    dropped = {"passenger": cars.passengers, "between two frames": len(steps) - len(rows)}
+    yield Recording(unit.name, rows.assign(scene=constant(unit.name, len(rows))), dropped, position="front")
 
 
-def _describe(unit: Unit, used: pd.Series) -> pd.DataFrame:
+def _leaders(steps: pd.DataFrame, motion: Motion) -> tuple[np.ndarray | None, np.ndarray | None]:
+    """SUMO's own leaders and gaps, or else those of its lanes. None leaves it to the geometry."""
+    if steps["leaderGap"].notna().any() and steps["leaderID"].notna().any():
+        return written_leaders(steps), steps["leaderGap"].to_numpy()
+    if motion.along_lane.any():
+        return lane_leaders(steps, motion)
+    return (written_leaders(steps) if steps["leaderID"].notna().any() else None), None
+
+
+def _describe(unit: Unit, used: pd.Series, options: dict[str, str]) -> pd.DataFrame:
     """Kind, size and automation for every row."""
     if used.hasnans:
         raise InputError(f"{unit.path}: the attribute 'type' is missing; add it to --fcd-output.attributes.")
-    types = vehicle_types(unit.companions)
-    names = [name.partition("@")[0] for name in used.cat.categories]  # TraCI copies a type as type@vehicle
-    if missing := [name for name in names if name not in types]:
-        raise InputError(
-            f"{unit.path} uses the vehicle type {missing[0]}, whose length the gaps depend on. "
-            "Put the route or additional file that defines it in the same folder."
-        )
-    table = pd.DataFrame([types[name] for name in names]).astype(
-        {"kind": "category", "automated": "category"}
-    )
+    default_model = options.get("default.carfollowmodel", "")
+    types = vehicle_types(unit.path, used.cat.categories, unit.companions, default_model)
+    table = pd.DataFrame(types).astype({"kind": "category", "automated": "category"})
     return table.take(used.cat.codes).reset_index(drop=True)
-
-
-def _refuse_degrees(path: Path, steps: pd.DataFrame) -> None:
-    moved = steps.groupby("id")[["time", "x", "y"]].diff()
-    ratio = (np.hypot(moved["x"], moved["y"]) / (moved["time"] * steps["speed"]))[steps["speed"] > 2].dropna()
-    if len(ratio) and ratio.median() < 0.01:
-        raise InputError(f"{path}: x and y are not metres. Run SUMO again without --fcd-output.geo.")
 
 
 def _other_files(path: Path) -> list[Path]:

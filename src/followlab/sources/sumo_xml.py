@@ -13,7 +13,12 @@ MAX_TAG_BYTES = 1 << 22
 _BLOCK_BYTES = 1 << 16
 
 
-def stream(path: Path, roots: tuple[str, ...], on_element: Callable[[str, dict[str, str]], None]) -> str:
+def stream(
+    path: Path,
+    roots: tuple[str, ...],
+    on_element: Callable[[str, dict[str, str]], None],
+    on_comment: Callable[[str], None] | None = None,
+) -> str:
     """Stream every element to `on_element`. Returns the root's tag, at once if it is not in `roots`."""
     parser, depth, root = expat.ParserCreate(), 0, ""
 
@@ -33,6 +38,7 @@ def stream(path: Path, roots: tuple[str, ...], on_element: Callable[[str, dict[s
         raise ValueError("it declares an XML entity, which SUMO never writes")
 
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse_entity
+    parser.CommentHandler = on_comment
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             while block := file.read(_BLOCK_BYTES):
@@ -53,6 +59,11 @@ def stream(path: Path, roots: tuple[str, ...], on_element: Callable[[str, dict[s
     else:
         return root
     raise InputError(f"{path}, line {parser.CurrentLineNumber}: {problem}.")
+
+
+def is_true(value: str) -> bool:
+    """Whether SUMO takes this for yes."""
+    return value.lower() in ("1", "yes", "true", "on", "x", "t")
 
 
 def root_of(path: Path) -> str:
