@@ -66,24 +66,29 @@ def assert_sumo_s_leaders(own, plain, share=0.99, gap_m=0.05):
 
 
 @pytest.mark.parametrize(
-    ("options", "gap_m"),
+    "options",
     [
-        ("", 0.05),
-        ("--write-metadata --step-length 0.5", 0.05),
-        ("--step-length 0.25", 0.05),
-        ("--step-length 0.1", 0.05),
-        ("--step-length 0.04", 0.05),
-        ("--step-method.ballistic", 0.05),
-        ("--step-length 0.1 --device.fcd.period 1", 0.6),  # braking between two rows is not recorded
-        ("--no-internal-links", 0.05),
+        "",
+        "--write-metadata --step-length 0.5",
+        "--human-readable-time --step-length 0.25",
+        "--step-length 0.1",
+        "--step-length 0.04",
+        "--step-method.ballistic",
+        "--no-internal-links",
     ],
 )
-def test_gaps_are_sumo_s_and_agree_with_the_speeds_on_edges_not_drawn_to_scale(tmp_path, options, gap_m):
+def test_gaps_are_sumo_s_and_agree_with_the_speeds_on_edges_not_drawn_to_scale(tmp_path, options):
     own, plain = simulate(tmp_path, options)
-    assert_sumo_s_leaders(own, plain, gap_m=gap_m)
+    assert_sumo_s_leaders(own, plain)
     for folder in (own, plain):
         events = reading.events("sumo", folder)
         assert events["follower"].nunique() >= 13 and replay_error(events) < 0.01
+
+
+def test_rows_rarer_than_steps_give_gaps_to_within_the_braking_that_they_miss(tmp_path):
+    runs = simulate(tmp_path, "--step-length 0.1 --device.fcd.period 1")
+    events = extract_events(assert_sumo_s_leaders(*runs, gap_m=0.6))[0]
+    assert events["follower"].nunique() >= 13 and replay_error(events) < 0.05
 
 
 def test_leaders_are_sumo_s_where_vehicles_change_lanes_and_turn_off(tmp_path):

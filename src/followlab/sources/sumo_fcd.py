@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from followlab.sources.sumo_xml import stream
+from followlab.sources.sumo_xml import seconds, stream
 
 _ROOT = "fcd-export"
 _NUMBERS = ("x", "y", "z", "angle", "speed", "pos", "leaderGap")
@@ -35,7 +35,7 @@ def read_fcd(path: Path) -> FloatingCars | None:
     def on_element(tag: str, attributes: dict[str, str]) -> None:
         nonlocal time, carrier, passengers
         if tag == "timestep":
-            time, carrier = float(attributes["time"]), None
+            time, carrier = seconds(attributes["time"]), None
         elif tag in ("vehicle", "person"):
             place = attributes["x"], attributes["y"]
             if tag == "vehicle":

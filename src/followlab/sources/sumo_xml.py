@@ -66,6 +66,12 @@ def is_true(value: str) -> bool:
     return value.lower() in ("1", "yes", "true", "on", "x", "t")
 
 
+def seconds(value: str) -> float:
+    """A time, which --human-readable-time writes as [days:]hours:minutes:seconds."""
+    parts = value.split(":")[::-1]
+    return sum(float(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86_400), strict=False))
+
+
 def root_of(path: Path) -> str:
     """The tag that says what kind of file this is."""
     return stream(path, (), lambda tag, attributes: None)
