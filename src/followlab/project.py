@@ -5,10 +5,11 @@ from typing import Any
 
 from kedro.framework.project import settings
 from kedro.framework.startup import bootstrap_project
+from kedro.io.core import is_parameter
 from kedro.utils import find_kedro_project
 
 from followlab.core.errors import InputError
-from followlab.storage.config import BaseParameters, Context
+from followlab.storage.config import BaseParameters, Context, Whereabouts
 from followlab.storage.fingerprint import flatten
 from followlab.storage.history import find_run
 from followlab.storage.loading import Latest
@@ -39,11 +40,14 @@ def load(dataset: str, env: str | None = None, version: str | None = None, **par
     """
     with open_session(env, **parameters) as session:
         context = session.load_context()
-        if dataset not in context.catalog:
+        if parameters.keys() <= BaseParameters.model_fields.keys() and not is_parameter(dataset):
+            context.config_loader.parameters = context.config_loader.checked(Whereabouts)
+        catalog = context.catalog
+        if dataset not in catalog:
             raise InputError(f"The catalog has no dataset '{dataset}'.")
-        stored = context.catalog.get(dataset)
+        stored = catalog.get(dataset)
         if not isinstance(stored, Stored) or version in versions_in(stored.root):
-            return context.catalog.load(dataset, version)
+            return catalog.load(dataset, version)
 
         where = context.config_loader.parameters
         records = Records(context.located(where.out), where.name)

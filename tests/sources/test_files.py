@@ -73,6 +73,7 @@ def test_thousands_of_other_files_get_one_short_line(tmp_path, caplog):
         ("run_with_notes.xlsx", b"PK", "is a workbook"),
         ("b.dat", csv(11), "table of numbers"),
         ("b.csv.bak", csv(11), "table of numbers"),
+        ("b.json", car(1).to_json(orient="records", indent=1).encode(), "table of numbers"),
         ("b", csv(11), "table of numbers"),
         ("run2_with_notes.csv", csv(11).replace(b"time", b"tiem"), "no column named time"),
     ],

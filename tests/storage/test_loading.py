@@ -114,3 +114,11 @@ def test_outputs_load_without_the_records_of_their_runs(toy):
     assert len(load("events")) == len(load("events", version=version)) == 8
     with pytest.raises(InputError, match="No run has stored 'report' yet"):
         load("report")
+
+
+def test_results_load_though_the_parameters_in_conf_would_not_do_for_a_run(toy):
+    toy.edit("conf/base/parameters.yml", "seed: 0", "seed:")
+    toy.run(EVENTS, seed=1)
+    assert len(load("events")) == 8
+    with pytest.raises(InputError, match="no parameter 'nmae'"):
+        load("events", seed=1, nmae="demo")

@@ -1,6 +1,7 @@
 """The files under `raw=` that are no unit: each is a copy, holds no recording, or stops the run."""
 
 import hashlib
+import re
 import zipfile
 import zlib
 from collections import defaultdict
@@ -20,6 +21,7 @@ from followlab.sources.text_layout import head_lines, holds_numbers, open_bytes
 
 READ, REPEAT, PASSED_OVER = "read", "repeat", "passed over"
 MOST_REFUSALS = 10
+MOST_NUMBERS_IN_SETTINGS = 50  # at the start of a JSON file; one with more holds measurements
 _BLOCK_BYTES = 1 << 20
 # SUMO writes floating-car data as a table too, and much else that is no recording.
 _FLOATING_CAR_COLUMN = "vehicle_x"
@@ -69,7 +71,7 @@ def _why_harmless(path: Path, files: Collection[Path], reader: Reader) -> str:
     if _takes_tables(reader) and suffix in kinds.OTHER_TABLES:
         if not kinds.surely_a_note(path.name):
             raise _Refusal("is a workbook or a table of another format. Put it there as CSV instead")
-    elif _takes_tables(reader) and holds_numbers(path):
+    elif _takes_tables(reader) and (holds_numbers(path) or (suffix == ".json" and _json_of_numbers(path))):
         raise _Refusal("holds a table of numbers. Rename it if it is a recording")
     elif "*.xml" in reader.patterns and _FLOATING_CAR_COLUMN in _header(path, suffix):
         raise _Refusal("holds floating-car data as a table. Let SUMO write it as XML instead")
@@ -79,6 +81,10 @@ def _why_harmless(path: Path, files: Collection[Path], reader: Reader) -> str:
 def _takes_tables(reader: Reader) -> bool:
     """Such a format's recordings get saved under any name, and as any kind of table."""
     return any(pattern.endswith(tuple(kinds.TEXT_TABLES)) for pattern in reader.patterns)
+
+
+def _json_of_numbers(path: Path) -> bool:
+    return len(re.findall(r"[:\[,]\s*-?\d", "".join(head_lines(path)))) > MOST_NUMBERS_IN_SETTINGS
 
 
 def _header(path: Path, suffix: str) -> str:

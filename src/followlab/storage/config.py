@@ -46,6 +46,12 @@ class BaseParameters(RunSettings):
     name: Name
 
 
+class Whereabouts(BaseParameters):
+    """Enough to find what is stored, whether or not the other parameters would do for a run."""
+
+    model_config = ConfigDict(extra="allow")
+
+
 class ConfigLoader(OmegaConfigLoader):
     """An environment is a source."""
 
@@ -65,11 +71,14 @@ class ConfigLoader(OmegaConfigLoader):
 
     @cached_property
     def parameters(self) -> BaseParameters:
+        return self.checked(self.model)
+
+    def checked(self, model: type[BaseParameters]) -> BaseParameters:
         defaults = {"name": self.source, "raw": f"data/01_raw/{self.source}"}
         try:
-            return self.model.model_validate(defaults | super().__getitem__("parameters"))
+            return model.model_validate(defaults | super().__getitem__("parameters"))
         except ValidationError as error:
-            raise InputError(explain(error, self.model)) from None
+            raise InputError(explain(error, model)) from None
         except (YAMLError, OmegaConfBaseException, ValueError, TypeError) as error:
             raise InputError(f"The parameters cannot be read: {error}") from error
 
@@ -87,7 +96,7 @@ class ConfigLoader(OmegaConfigLoader):
         if not (place := IN_A_LAYER.fullmatch(entry.get("filepath", ""))):
             return entry
         if lender := entry.pop("borrow", None):
-            name, entry["borrowed"] = getattr(self.parameters, lender) or NOBODY, True
+            name, entry["borrowed"] = getattr(self.parameters, lender, None) or NOBODY, True
         layer = place[0].partition("/")[0]
         filepath = f"{_expanded(self.parameters.out)}/{layer}/{name}/{place[2]}"
         return (
