@@ -76,6 +76,14 @@ def test_a_runaway_model_is_given_in_words_and_a_lead_by_chance_is_hollow():
     ]
 
 
+def test_an_interval_off_the_scale_is_given_in_words():
+    board = results_of({model: np.linspace(1, 2, 20) for model in ("idm", "lstm", "sac")})["leaderboard"]
+    board.loc[2, ["rmspe_gap_low", "rmspe_gap_high"]] = 0.05, 40
+    errors = driver_charts.leaderboard("d", board).panels[0]
+    assert errors.remarks == ["", "", "[0.050, 40] →"]
+    assert errors.layers[2].whiskers is None
+
+
 @pytest.mark.parametrize(
     "offsets", [{"idm": [1.0], "sac": [2.0]}, {"idm": [1.0, 2.0]}, {"idm": [0.0] * 2, "sac": [np.nan] * 2}]
 )

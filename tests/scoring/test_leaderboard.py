@@ -124,6 +124,7 @@ def test_an_odd_model_leaves_the_others_their_lead(odd):
     _, pairs = score_tables(board(a=ERRORS, b=1.3 * ERRORS * skewed(0), odd=odd))
     real = {frozenset(pair) for pair in pairs.loc[pairs["real"], ["model", "rival"]].to_numpy()}
     assert {"a", "b"} in real
+    assert not (pairs["mse_gap_difference_low"] < -2 * ERRORS.mean()).any()
     assert ({"a", "odd"} in real) == (odd[0] in (0, 1e9))
 
 

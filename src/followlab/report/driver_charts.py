@@ -48,8 +48,8 @@ def _intervals(table: pd.DataFrame, column: str, models: list[str], label: str, 
         model, value = row["model"], row[column]
         if value <= far:
             low, high = row[f"{column}_low"], row[f"{column}_high"]
-            whiskers = [np.maximum(low, -far)], [np.minimum(high, far)]
-            remarks[model] = f"to {number(high)} →" if high > far else ""
+            whiskers = None if high > far else ([low], [high])
+            remarks[model] = "" if whiskers else f"[{number(low)}, {number(high)}] →"
             place = [value], [models.index(model)]
             dots.append(Dots("", *place, model_colour(model), whiskers, hollow=not row.get("real", True)))
         else:

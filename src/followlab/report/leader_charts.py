@@ -26,7 +26,7 @@ def _band(table: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
 
 
 def rewards(data: str, maps: pd.DataFrame) -> Chart:
-    """Each side's reward, and their difference. No cell is marked as real: among so many, chance marks some."""
+    """Each side's reward, and their difference. No cell is marked as real: chance would mark some."""
     rows: dict[str, tuple] = {
         side: (name, "Reward, sd", (-2.5, 1.5), "viridis") for side, name in SIDES.items()
     }

@@ -86,4 +86,5 @@ def _difference_limits(own: np.ndarray, other: np.ndarray, factors: np.ndarray) 
         contrasts = (own[0] * factors - other[0]) / (own[0] * factors + other[0])
         by_total = np.sort(contrasts[:, None] * (total_limits - total), axis=1)
         low, high = (np.hypot(contrasts[end] * total - difference, by_total[end, end]) for end in (0, 1))
-        return np.stack([difference, difference - low, difference + high])
+        # No score is negative, which bounds the difference where one's margin is vast.
+        return np.stack([difference, *np.clip([difference - low, difference + high], -other[2], own[2])])
