@@ -18,9 +18,27 @@ def read(env=None, **given):
 
 @pytest.mark.parametrize("source", READERS)
 def test_every_source_has_parameters_that_a_run_record_restores(source):
-    parameters = read(source)
+    parameters = read(source, **{"source": {"table": {"length_unit": "m"}}} if source == "table" else {})
     assert (parameters.source.format, parameters.name) == (source, source)
     assert parameters.model_validate(parameters.model_dump(mode="json", round_trip=True)) == parameters
+
+
+def test_the_template_of_a_table_declares_no_unit_for_the_user():
+    with pytest.raises(InputError, match="set source.table.length_unit to m or ft"):
+        read("table")
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"width": 1_000_000}, "grpo.width.*2048"),
+        ({"windows": 1_000_000_000}, "grpo.windows.*100000"),
+        ({"windows": 100_000, "width": 2048}, "windows x group_size x width"),
+    ],
+)
+def test_a_size_that_would_take_all_memory_is_refused(settings, cause):
+    with pytest.raises(InputError, match=cause):
+        read(grpo=settings)
 
 
 def test_an_override_keeps_its_siblings():

@@ -6,6 +6,10 @@ test_roster:
   type: followlab.storage.datasets.Table
   filepath: 04_feature/test_roster.parquet
 
+held_out:
+  type: followlab.storage.datasets.Table
+  filepath: 04_feature/held_out.csv
+
 split_summary:
   type: followlab.storage.datasets.Table
   filepath: 04_feature/split_summary.csv

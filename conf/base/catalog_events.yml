@@ -8,6 +8,10 @@ funnel:
   show: What each extraction rule removed
   columns: [data, rule, steps_removed, steps_left, long_enough]
 
+left_out_events:
+  type: followlab.storage.datasets.Table
+  filepath: 02_intermediate/left_out_events.csv
+
 events:
   type: followlab.storage.datasets.Table
   filepath: 03_primary/events.parquet

@@ -10,6 +10,10 @@ ego_pairs:
   type: followlab.storage.datasets.Table
   filepath: 03_primary/pareto/pairs.parquet
 
+ego_traffic:
+  type: followlab.storage.datasets.Table
+  filepath: 03_primary/pareto/traffic.parquet
+
 spacing_model:
   type: followlab.storage.datasets.Bytes
   filepath: 04_feature/pareto/spacing.safetensors

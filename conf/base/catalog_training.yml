@@ -12,6 +12,25 @@ borrowed_surface:
   filepath: 06_models/pareto/analysis.safetensors
   borrow: surface_from
 
+borrowed_metrics:
+  type: followlab.storage.datasets.Table
+  filepath: 04_feature/pareto/metrics.parquet
+  borrow: surface_from
+
+borrowed_pairs:
+  type: followlab.storage.datasets.Table
+  filepath: 03_primary/pareto/pairs.parquet
+  borrow: surface_from
+
+borrowed_traffic:
+  type: followlab.storage.datasets.Table
+  filepath: 03_primary/pareto/traffic.parquet
+  borrow: surface_from
+
+grpo.surface:
+  type: followlab.storage.datasets.Bytes
+  filepath: 06_models/grpo/analysis.safetensors
+
 "{model}.rewards":
   type: followlab.storage.datasets.Folder
   filepath: 06_models/{model}/rewards

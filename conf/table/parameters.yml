@@ -1,13 +1,13 @@
 # Describe your own table here; docs/data.md lists every key.
-# This example reads reconstructed NGSIM I-80 pairs: a row per pair and 0.1 s, in feet.
+# The columns below are an example: a row per leader-follower pair and instant.
 source:
   format: table
-  title: NGSIM I-80 pairs
-  credit: NGSIM, US DOT Federal Highway Administration; pairs from TeRyZh/Segment-based-Calibration-of-Car-Following-Dynamics
-  licence: CC BY-SA
+  # title: Our recordings  # results carry these three
+  # credit:
+  # licence:
   table:
     layout: pairs
-    length_unit: ft
+    length_unit:  # m or ft; only you know which
     spacing: net
     columns:
       scene: period

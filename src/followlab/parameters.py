@@ -46,6 +46,7 @@ class SharedParameters(BaseParameters):
     folds: int = Field(0, ge=0, le=100, description="Folds of cross-validation; 0 for none")
     warmup_s: float = Field(0.0, ge=0, le=600)
     pairs: Pairs = "human"
+    extra_events: bool = Field(False, description="Every model also learns from the source's optional events")
     groups: Annotated[list[Group], Field(min_length=1), BeforeValidator(_as_list)] | None = None
     egos: str | int | list[str | int] = "automated"
     device: str = "cpu"

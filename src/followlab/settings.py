@@ -1,6 +1,7 @@
 """Kedro's settings for this project."""
 
 from followlab.parameters import Parameters
+from followlab.pipelines.clustering.hooks import SplitHooks
 from followlab.storage.catalog import Catalog
 from followlab.storage.config import ConfigLoader, Context
 from followlab.storage.session import RefreshSession
@@ -10,6 +11,7 @@ class ProjectConfigLoader(ConfigLoader):
     model = Parameters
 
 
+HOOKS = (SplitHooks(),)
 SESSION_CLASS = RefreshSession
 CONTEXT_CLASS = Context
 DATA_CATALOG_CLASS = Catalog

@@ -4,22 +4,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from followlab.core.errors import InputError, Unsupported
-from followlab.events.splits import assign_folds, assign_splits, name_drivers, summarise_splits
+from followlab.events.splits import assign_folds, assign_splits, summarise_splits
 
 
-def make_events(followers, scenes=1, events_each=1):
-    events = pd.DataFrame(
+def make_events(followers, events_each=1):
+    return pd.DataFrame(
         {
             "event": f"{follower}-{event}",
-            "scene": f"s{follower % scenes}",
+            "scene": "s",
             "follower": str(follower),
+            "driver": f"s0/{follower}",
             "time": time,
         }
         for follower in range(followers)
         for event in range(events_each)
         for time in (0.0, 30.0)
     )
-    return events.assign(driver=name_drivers(events))
 
 
 def test_shares_are_65_15_20():
@@ -33,9 +33,12 @@ def test_added_data_moves_no_event_but_the_split_seed_does():
     assert not assign_splits(few).equals(assign_splits(few, split_seed=1))
 
 
-@pytest.mark.parametrize(("scenes", "drivers"), [(49, 200), (50, 50)])
-def test_the_scene_is_the_unit_from_50_scenes(scenes, drivers):
-    assert make_events(200, scenes)["driver"].nunique() == drivers
+def test_the_data_s_own_ids_decide_unless_they_are_the_same_in_every_file():
+    events = make_events(300)
+    first, second = (events.assign(driver=events["driver"] + f"#{digest * 12}") for digest in "ab")
+    assert assign_splits(first).equals(assign_splits(second))
+    loggers = events.assign(driver="1/1#" + events["follower"].str.zfill(12))
+    assert assign_splits(loggers).value_counts(normalize=True)["test"] == pytest.approx(0.2, abs=0.06)
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)

@@ -12,8 +12,9 @@ import pandas as pd
 from followlab.core.units import DT
 from followlab.export.sumo_control import UNGUARDED, SumoControl
 from followlab.export.sumo_types import additional_file
-from followlab.simulation.batch import STATE_COLUMNS, steps_in
+from followlab.simulation.batch import steps_in
 from followlab.simulation.rollout import Follower
+from followlab.tracks.schema import STATES
 
 FIRST_POSITION = 10.0
 NETWORK = """<net version="1.20">
@@ -53,7 +54,7 @@ def straight_road(types: str, *options: str) -> Iterator[Any]:
 
 def _replay(sumo: Any, event: pd.DataFrame, warmup: int, control: SumoControl | None) -> pd.DataFrame:
     cars = sumo.vehicle
-    gaps, speeds, leader_speeds = event[STATE_COLUMNS].to_numpy(float).T
+    gaps, speeds, leader_speeds = event[STATES].to_numpy(float).T
     length = cars.getLength("leader")
     cars.setMaxSpeed("leader", 100)
     cars.setSpeedMode("leader", UNGUARDED)

@@ -56,6 +56,8 @@ def test_the_seed_alone_decides_the_weights(model):
         for events, seed in [(few, 0), (with_test, 0), (few, 1)]
     )
     assert first == again != other
+    if model != "idm":  # two rounds must move the driver itself, or the seed would only have drawn it
+        assert first != to_bytes(train(model, few, learning_rate=1e-9, **tiny).driver)
 
 
 def test_a_job_gets_other_events_only_when_it_asks():
@@ -71,12 +73,15 @@ def test_a_job_gets_other_events_only_when_it_asks():
         for number, (split, style) in enumerate(marks)
     )
 
-    def splits(settings):
-        return task_of(Job("any", settings, "aggressive"), events).events.index["split"].to_dict()
+    def splits(settings, **shared):
+        return list(task_of(Job("any", settings, "aggressive", **shared), events).events.index["split"])
 
-    assert list(splits(LearnerSettings()).values()) == ["train", "validation"]
-    assert list(splits(LearnerSettings(extra_events=True)).values()) == ["train", "validation", "extra"]
-    assert list(splits(AdaptiveSettings()).values()) == ["train", "validation", "extra", "extra"]
+    for settings in [*(entry.settings() for entry in ALGORITHMS.values()), CustomModel(learner="a:b")]:
+        assert splits(settings) == ["train", "validation"]
+        assert splits(settings, extra_events=True) == ["train", "validation", "extra"]
+    assert splits(LearnerSettings(extra_events=True)) == ["train", "validation", "extra"]
+    assert splits(LearnerSettings(extra_events=False), extra_events=True) == ["train", "validation"]
+    assert splits(AdaptiveSettings(pool_styles=True)) == ["train", "validation", "extra"]
 
 
 def test_a_group_needs_enough_training_events():

@@ -1,5 +1,6 @@
 """The training template as users run it, on a small table of simulated pairs."""
 
+import re
 import subprocess
 import sys
 
@@ -155,3 +156,17 @@ def test_folds_compare_a_grid_on_non_test_events(study):
 def test_borrowed_drivers_are_not_tested_on_their_training_events(study):
     printed = study.run("resplit", EVENTS, "--pipeline=train_idm", code=1, drivers_from="first", split_seed=1)
     assert "split_seed=0" in printed
+
+
+def test_borrowed_drivers_know_their_events_under_any_name(study):
+    renamed = EVENTS.assign(event="x" + EVENTS["event"])
+    given = {"drivers_from": "first", "source.title": "Other", "split_seed": 1}
+    printed = study.run("renamed", renamed, "--pipeline=train_idm", code=1, **given)
+    assert re.search(r"learned from [1-9]\d* of these \d+ events", printed) and "Traceback" not in printed
+
+
+def test_a_run_says_when_the_test_set_changed(study):
+    assert "test set changed" not in study.run("moving", EVENTS, "--pipeline=clustering")
+    more = pd.concat([EVENTS, simulated_events(count=20, seconds=6, seed=3)])
+    assert "test set changed" not in study.run("moving", more, "--pipeline=clustering")
+    assert "test set changed" in study.run("moving", more, "--pipeline=clustering", split_seed=1)

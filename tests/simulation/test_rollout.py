@@ -10,7 +10,7 @@ from followlab.drivers.idm import IDM
 from followlab.learning.training import train
 from followlab.simulation import rollout as simulator
 from followlab.simulation.batch import EventSet
-from followlab.simulation.rollout import drive, follow, rollout
+from followlab.simulation.rollout import drive, follow, rollout, simulate
 from tests.known_drivers import Constant, KeepsHeadway, simulated_events, steady_event
 
 
@@ -73,14 +73,14 @@ def test_following_a_leader_of_ones_own_settles_at_the_preferred_gap():
 def test_the_future_changes_no_earlier_action(model):
     events = simulated_events(count=6, seconds=8)
     driver = train(model, events, warmup_s=3, rounds=2, checks=1, windows=8).driver
-    before = drive(driver, events, 3)
+    before = simulate(driver, events, 3)
 
     follower = events.copy()
     follower.loc[follower["time"] > 3, ["gap", "speed"]] += 3
-    pd.testing.assert_frame_equal(drive(driver, follower, 3)[["gap", "speed"]], before[["gap", "speed"]])
+    pd.testing.assert_frame_equal(simulate(driver, follower, 3)[["gap", "speed"]], before[["gap", "speed"]])
 
     leader = events.copy()
     leader.loc[leader["time"] > 5, "leader_speed"] -= 3
-    changed = drive(driver, leader, 3)["speed"] != before["speed"]
+    changed = simulate(driver, leader, 3)["speed"] != before["speed"]
     # The action taken at 5.0 s shows in the speed at 5.1 s.
     assert before.loc[changed, "time"].min() == pytest.approx(5.2)

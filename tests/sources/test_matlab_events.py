@@ -16,7 +16,8 @@ def save_cells(path, **variables):
 
 def made_up_events(count):
     rng = np.random.default_rng(0)
-    return [rng.uniform(5, 20, 4) + rng.normal(0, 0.05, (20 + number % 3, 4)) for number in range(count)]
+    levels = rng.uniform(5, 20, (count, 3))[:, [0, 1, 2, 1]]
+    return [level + rng.normal(0, 0.05, (20 + number % 3, 4)) for number, level in enumerate(levels)]
 
 
 def assert_unchanged(events, cells):
@@ -72,13 +73,17 @@ def test_a_missing_folder_says_how_to_get_it(tmp_path, source):
         load_events(source, tmp_path / "absent")
 
 
-def test_all_published_waymo_events_arrive_unchanged(waymo_data):
+def test_the_published_waymo_events_arrive_unchanged_but_for_one_that_is_there_twice(waymo_data):
     files = [loadmat(path) for path in sorted((waymo_data / "events").glob("*/*.mat"))]
     pairs = [pair for file in files for pair in zip(file["states"][0], file["next_states"][0], strict=True)]
     events = load_events("waymo_events", waymo_data / "events")
-    assert_unchanged(events, [np.vstack([states, after[-1]]) for states, after in pairs])
+    cells = [np.vstack([states, after[-1]]) for states, after in pairs]
+    earlier, later = 89 + 23 + 45, 89 + 23 + 24  # events 46 and 25 of train_cf_4.mat, a second apart
+    cells[earlier] = np.vstack([cells[earlier][:101], cells[later][91:]])
+    del cells[later]
+    assert_unchanged(events, cells)
     splits = make_roster(events, "human_behind_av")["split"].value_counts()
-    assert (splits["train"] + splits["validation"], splits["test"], splits["extra"]) == (160, 41, 251)
+    assert (splits["train"] + splits["validation"], splits["test"], splits["extra"]) == (159, 41, 251)
 
 
 def test_all_published_ngsim_events_arrive_unchanged(real_data):

@@ -15,10 +15,11 @@ def replay_error(events):
 
 
 def test_the_i80_pairs_come_through_whole_and_in_metres(real_data):
-    events = reading.events("table", real_data / "ngsim_pairs")
+    description = reading.parameters("table")["source"]["table"] | {"length_unit": "ft"}
+    events = reading.events("table", real_data / "ngsim_pairs", description)
     raw = pd.read_parquet(real_data / "ngsim_pairs" / "i80_pairs_feet.parquet")
     assert events["event"].nunique() == 282
-    assert events.groupby(["scene", "follower"]).ngroups == 273
+    assert events.groupby(["scene", "follower"]).ngroups == events["driver"].nunique() == 273
     np.testing.assert_allclose(np.sort(events["gap"]), np.sort(raw["spacing"]) * 0.3048)
     assert replay_error(events) < 0.02
 

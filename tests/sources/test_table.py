@@ -80,7 +80,7 @@ def test_pairs_reach_the_events_unchanged_with_their_marks(tmp_path):
 )
 def test_speeds_that_contradict_the_gaps_are_refused(tmp_path, description, cause):
     with pytest.raises(InputError, match=cause):
-        read_pairs(tmp_path, PAIRS, description)
+        reading.events("table", write_csv(PAIRS, tmp_path / "pairs.csv"), description)
 
 
 @pytest.mark.parametrize(("table", "description"), [(PAIRS, pair_table()), (TRAFFIC, track_table())])
@@ -171,3 +171,14 @@ def test_letter_case_matters_in_ids_but_not_in_sites_and_lanes(tmp_path):
     path = write_csv(table, tmp_path / "tracks.csv")
     rows = reading.rows("table", path, track_table({"scene": "site", "lane": "lane"}))
     assert rows[["track", "scene", "lane"]].nunique().tolist() == [2, 1, 1]
+
+
+def test_a_column_can_be_a_constant(tmp_path):
+    constants = {"automated": {"value": True}, "leader_length": {"value": 4}, "road": {"value": "Track"}}
+    description = pair_table(SPEEDS | {"spacing": "gap"} | constants)
+    events = reading.events("table", write_csv(PAIRS, tmp_path / "pairs.csv"), description)
+    assert events[["follower_type", "leader_length", "road"]].drop_duplicates().to_numpy().tolist() == [
+        ["av", 4, "track"]
+    ]
+    with pytest.raises(InputError, match="columns.kind.*lorry"):
+        reading.events("table", tmp_path, pair_table(SPEEDS | {"spacing": "gap", "kind": {"value": "lorry"}}))

@@ -179,3 +179,11 @@ def test_bad_input_is_refused_with_its_cause(rows, message):
 def test_long_trucks_pass_and_the_unit_check_can_be_switched_off():
     assert len(prepare(car("a", length=16.5, width=2.5)))
     assert len(prepare(car("a", speed=80), check_units=False))
+
+
+@pytest.mark.parametrize("slow_scene", ["s", "other"])
+def test_a_run_at_one_hertz_is_read_beside_one_at_ten(slow_scene):
+    slow = [car(name, start, y=20.0, rate=1, scene=slow_scene) for name, start in (("c", 0), ("d", 40))]
+    tracks = prepare(car("a"), car("b", 30), *slow)
+    assert tracks.groupby("track").size().tolist() == [201] * 4
+    np.testing.assert_allclose(of(tracks, "c")["gap"], 40 - LENGTH, atol=0.01)

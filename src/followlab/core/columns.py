@@ -19,6 +19,11 @@ def starts_of(*keys: np.ndarray) -> np.ndarray:
     return np.flatnonzero(new)
 
 
+def ranges(lengths: np.ndarray, firsts: np.ndarray | int = 0) -> np.ndarray:
+    """Runs of consecutive integers, end to end."""
+    return np.arange(lengths.sum()) + np.repeat(firsts + lengths - np.cumsum(lengths), lengths)
+
+
 def codes(column: pd.Series) -> np.ndarray:
     """A text column as integers; -1 where it is missing."""
     return column.astype("category").array.codes

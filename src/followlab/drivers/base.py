@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from followlab.events.digests import EventDigests
 from followlab.simulation.batch import History
 
 
@@ -14,6 +15,8 @@ class Model(nn.Module):
     A subclass hands its constructor's arguments to `super().__init__` by name. They are saved, as JSON,
     beside its tensors, and that is all that loading needs.
     """
+
+    learned_from: EventDigests | None = None  # training sets it, and it is saved with the model
 
     def __init__(self, **arguments: Any) -> None:
         super().__init__()

@@ -5,8 +5,10 @@ import torch
 from torch import Tensor
 
 from followlab.drivers.adaptive import AdaptiveDriver
+from followlab.events.checks import checked
+from followlab.events.digests import refuse_learned
 from followlab.simulation.batch import EventSet, Windows, steps_in
-from followlab.simulation.rollout import CELLS_AT_ONCE, as_table, drivable, in_chunks, rollout
+from followlab.simulation.rollout import CELLS_AT_ONCE, as_table, drivable, in_chunks, learned_events, rollout
 
 LEVEL = 0.9
 
@@ -24,14 +26,30 @@ def band(gaps: Tensor) -> tuple[Tensor, Tensor]:
     return ordered[..., outside - 1], ordered[..., -outside]
 
 
-@torch.inference_mode()
 def bands(
-    driver: AdaptiveDriver, events: pd.DataFrame, warmup_s: float = 0.0, samples: int = 99, seed: int = 0
+    driver: AdaptiveDriver,
+    events: pd.DataFrame,
+    warmup_s: float = 0.0,
+    samples: int = 99,
+    seed: int = 0,
+    *,
+    check_units: bool = True,
 ) -> pd.DataFrame:
     """The 90% band of the gap at each step after the first, and whether it covers the recorded gap."""
+    return bands_of(
+        driver, checked(events, check_units=check_units, start_states=True), warmup_s, samples, seed
+    )
+
+
+@torch.inference_mode()
+def bands_of(
+    driver: AdaptiveDriver, events: pd.DataFrame, warmup_s: float, samples: int = 99, seed: int = 0
+) -> pd.DataFrame:
+    """`bands`, for events that have been checked."""
     warmup = steps_in(warmup_s)
-    tables = []
-    for chunk in in_chunks(drivable(EventSet.from_table(events), warmup), CELLS_AT_ONCE // samples):
+    chosen, tables = drivable(EventSet.from_table(events), warmup), []
+    refuse_learned(len(learned_events(driver, chosen)), len(chosen))
+    for chunk in in_chunks(chosen, CELLS_AT_ONCE // samples):
         windows = chunk.whole(warmup)
         copies = chunk.whole(warmup, copies=samples)
         low, high = band(sampled_gaps(driver, copies, samples, seed))

@@ -6,13 +6,17 @@ import sys
 from pathlib import Path
 
 import safetensors.torch
+import torch
 from safetensors import SafetensorError
 
 from followlab.core.errors import InputError
 from followlab.core.formats import check_format
 from followlab.drivers.base import Driver, Model
+from followlab.events.digests import EventDigests
+from followlab.tracks.digests import Digests
 
-FORMAT = 1
+FORMAT = 2  # 1 has no digests
+_DIGESTS = [f"followlab.digests.{name}" for name in ("hashes", "starts", "vehicles")]
 IDENTITY = ["model", "group", "seed"]  # the facts that tell trained drivers apart
 
 
@@ -25,6 +29,11 @@ def to_bytes(model: Model, /, **facts: object) -> bytes:
         "arguments": model.arguments,
     }
     tensors = {name: tensor.cpu().contiguous() for name, tensor in model.state_dict().items()}
+    if known := model.learned_from:
+        arrays = known.driving.hashes, known.driving.starts, known.vehicles
+        tensors |= {
+            name: torch.tensor(array).contiguous() for name, array in zip(_DIGESTS, arrays, strict=True)
+        }
     # One key only: safetensors writes several in a random order, and equal models must give equal bytes.
     return safetensors.torch.save(tensors, {"followlab": json.dumps(description | facts)})
 
@@ -54,9 +63,13 @@ def load_model(saved: "bytes | str | Path") -> Model:
         )
     model = kind(**description["arguments"])
     try:
-        model.load_state_dict(safetensors.torch.load(data))
+        tensors = safetensors.torch.load(data)
     except SafetensorError as error:
         raise InputError(f"The saved model is damaged: {error}") from error
+    if _DIGESTS[0] in tensors:
+        hashes, starts, vehicles = (tensors.pop(name).numpy() for name in _DIGESTS)
+        model.learned_from = EventDigests(Digests(hashes, starts), vehicles)
+    model.load_state_dict(tensors)
     return model.eval().requires_grad_(False)
 
 

@@ -6,19 +6,22 @@ from math import ceil, inf, radians
 import numpy as np
 import pandas as pd
 
-from followlab.core.columns import codes, starts_of
+from followlab.core.columns import codes, ranges, starts_of
 from followlab.core.errors import InputError
 from followlab.core.units import DT, RATE
 from followlab.events.funnel import finish_funnel, funnel_row, refuse_empty
-from followlab.events.schema import OPTIONAL_COLUMNS, TYPES
+from followlab.events.repeats import count_once
+from followlab.events.schema import OPTIONAL_COLUMNS, TYPES, event_starts, regroup
+from followlab.events.screening import SCREENS
 from followlab.events.settings import ExtractionSettings, Rules
 from followlab.events.stretches import Stretches
 from followlab.tracks.schema import MOTOR_VEHICLES, is_ready_made, leader_rows, track_starts
 
 TRACK_COLUMNS = (
     *("scene", "track", "vehicle", "frame", "length", "kind", "automated", "heading", "speed"),
-    *("leader", "gap", "leader_speed", "changing_lane", "ready_made", *OPTIONAL_COLUMNS),
+    *("leader", "gap", "leader_speed", "changing_lane", "ready_made", "driver", *OPTIONAL_COLUMNS),
 )
+_READY_MADE = "ready-made pairs"
 _GAP_JUMP_M = 2.0  # in one step, beyond what the speeds explain
 
 
@@ -26,8 +29,8 @@ def extract_events(
     tracks: pd.DataFrame, settings: ExtractionSettings | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The events of prepared tracks, and the funnel; an error that names the rule if no event is left."""
-    events, funnel = extract_partition(tracks, settings or ExtractionSettings())
-    funnel = finish_funnel(funnel)
+    settings = settings or ExtractionSettings()
+    events, funnel, _ = finish_events(*extract_partition(tracks, settings), settings)
     refuse_empty(funnel)
     return events, funnel
 
@@ -35,14 +38,14 @@ def extract_events(
 def extract_partition(
     tracks: pd.DataFrame, settings: ExtractionSettings
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One partition's events, which may be none, and its share of the funnel."""
+    """One partition's uncut events, which may be none, and its share of the funnel."""
     rules = settings.in_force(is_ready_made(tracks))
     if rules.max_duration_s < rules.min_duration_s:
         raise InputError(
             f"extraction.max_duration_s is {rules.max_duration_s:g}, so no event can last the "
             f"{rules.min_duration_s:g} s of extraction.min_duration_s."
         )
-    least = max(2, ceil(rules.min_duration_s * RATE - 1e-6))
+    least = _least_steps(rules)
     leader, types = leader_rows(tracks), _vehicle_types(tracks)
     funnel = []
     for rule, setting, stretches in _apply_rules(tracks, leader, types, rules, settings.roads, least):
@@ -51,6 +54,52 @@ def extract_partition(
             row["roads_present"] = ", ".join(tracks["road"].dropna().unique()) if "road" in tracks else ""
         funnel.append(row)
     return _event_table(tracks, leader, types, stretches), pd.DataFrame(funnel)
+
+
+def finish_events(
+    events: pd.DataFrame, shares: pd.DataFrame, settings: ExtractionSettings
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """What needs all partitions together. Returns the events, the whole funnel, and the events left out."""
+    rules = settings.in_force((shares["rule"] == _READY_MADE).any())
+    least, rows = _least_steps(rules), []
+
+    def count(rule: str, setting: str = "") -> None:
+        starts = event_starts(events)
+        rows.append(funnel_row(rule, setting, Stretches(starts[:-1], starts[1:]), least, events["scene"]))
+
+    events, repeats = count_once(events)
+    if len(repeats):
+        count("not read twice")
+    if rules.max_duration_s < inf:
+        events = _in_pieces(events, least, int(rules.max_duration_s * RATE + 1e-6))
+        count(f"pieces of at most {rules.max_duration_s:g} s", "max_duration_s")
+    left_out = [repeats]
+    for rule, screen in SCREENS.items():
+        events, dropped = screen(events)
+        left_out.append(dropped)
+        if len(dropped):
+            count(rule)
+    funnel = finish_funnel(pd.concat([shares, pd.DataFrame(rows)], ignore_index=True))
+    return events, funnel, pd.concat(left_out, ignore_index=True)
+
+
+def _least_steps(rules: Rules) -> int:
+    return max(2, ceil(rules.min_duration_s * RATE - 1e-6))
+
+
+def _in_pieces(events: pd.DataFrame, least: int, longest: int) -> pd.DataFrame:
+    starts = event_starts(events)
+    steps = np.diff(starts)
+    if not (steps > longest).any():
+        return events
+    # Where equal pieces would be too short, cut whole ones and lose the remainder.
+    uneven = steps // -(-steps // longest) < least
+    pieces = Stretches(starts[:-1], starts[1:] - uneven * (steps % longest)).at_most(longest)
+    pieces = pieces.only(pieces.steps >= least)
+    labels = events.iloc[pieces.begin]
+    pair, _, frame = (part for _, part in labels["event"].astype(str).str.rpartition("@").items())
+    frame = frame.astype(int) + (labels["time"] * RATE).round().astype(int)
+    return regroup(events, labels.assign(event=pair + "@" + frame.astype(str)), pieces.rows(), pieces.steps)
 
 
 def _vehicle_types(tracks: pd.DataFrame) -> np.ndarray:
@@ -83,9 +132,10 @@ def _apply_rules(
         yield "motor vehicles", "", left
 
     # A cut-in changes the leader; a driver who takes over from the automation changes the kind of pair.
-    left = left.cut(starts_of(codes(tracks["leader"]), types, types[leader])).where(leader >= 0)
+    labels = (codes(tracks[name]) for name in ("leader", "driver", "split", "style") if name in tracks)
+    left = left.cut(starts_of(types, types[leader], *labels)).where(leader >= 0)
     if ready_made:
-        yield "ready-made pairs", "", left
+        yield _READY_MADE, "", left
     else:
         yield "one leader in the same lane", "", left
         unexplained = np.abs(np.diff(gap) - (leader_speed - speed)[1:] * DT)
@@ -116,13 +166,6 @@ def _apply_rules(
         yield f"straight within {rules.max_turn_deg:g} degrees", "max_turn_deg", left
     left = left.only(left.steps >= least)
     yield f"at least {least * DT:g} s", "min_duration_s", left
-    if rules.max_duration_s < inf:
-        longest = int(rules.max_duration_s * RATE + 1e-6)
-        # Where equal pieces would be too short, cut whole ones and lose the remainder.
-        uneven = left.steps // -(-left.steps // longest) < least
-        left = Stretches(left.begin, left.end - uneven * (left.steps % longest)).at_most(longest)
-        left = left.only(left.steps >= least)
-        yield f"pieces of at most {rules.max_duration_s:g} s", "max_duration_s", left
 
 
 def _event_table(
@@ -141,13 +184,13 @@ def _event_table(
     columns = {
         "event": each_step(names),
         **{name: each_step(values) for name, values in ids.items()},
-        "time": Stretches(np.zeros_like(steps), steps).rows() / RATE,
+        "time": ranges(steps) / RATE,
         "gap": tracks["gap"].to_numpy()[rows],
         "speed": speed[rows],
         "leader_speed": tracks["leader_speed"].to_numpy()[rows],
         "leader_length": tracks["length"].to_numpy()[leader[rows]],
         "follower_type": each_step(type_names[types[found.begin]]),
         "leader_type": each_step(type_names[types[ahead]]),
-        **{name: each_step(firsts[name]) for name in OPTIONAL_COLUMNS if name in tracks},
+        **{name: each_step(firsts[name]) for name in ("driver", *OPTIONAL_COLUMNS) if name in tracks},
     }
     return pd.DataFrame(columns, copy=False)

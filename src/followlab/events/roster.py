@@ -4,18 +4,27 @@ import pandas as pd
 
 from followlab.core.columns import without_unused
 from followlab.core.errors import Unsupported
+from followlab.events.checks import checked
+from followlab.events.repeats import count_once
 from followlab.events.schema import select_pairs
+from followlab.events.screening import tell_left_out
 from followlab.events.splits import assign_splits, name_drivers
 from followlab.events.style_features import measure_features
 
 
-def make_roster(events: pd.DataFrame, pairs: str = "human", split_seed: int = 0) -> pd.DataFrame:
-    """The events of one kind of pair, and the source's `extra` events whatever their kind."""
-    firsts = events.drop_duplicates("event")
-    # Drivers are named before selecting, so that every choice of `pairs` sees the same splits.
-    firsts = firsts.assign(
-        driver=name_drivers(firsts), split=firsts.get("split"), own_style=firsts.get("style")
-    )
+def make_roster(
+    events: pd.DataFrame, pairs: str = "human", split_seed: int = 0, *, check_units: bool = True
+) -> pd.DataFrame:
+    """The roster of any table of events, after the checks that a pipeline makes."""
+    events, repeats = count_once(checked(events, check_units=check_units))
+    tell_left_out(repeats)
+    return roster_of(events, pairs, split_seed)
+
+
+def roster_of(events: pd.DataFrame, pairs: str, split_seed: int) -> pd.DataFrame:
+    """The checked events of one kind of pair, and the source's `extra` events whatever their kind."""
+    firsts = events.assign(driver=name_drivers(events)).drop_duplicates("event")
+    firsts = firsts.assign(split=firsts.get("split"), own_style=firsts.get("style"))
     selected = select_pairs(firsts, pairs).query("split != 'extra'")
     if selected.empty:
         raise Unsupported(f"All events of pairs={pairs} are marked `extra`, so none is left to test on.")
@@ -24,7 +33,13 @@ def make_roster(events: pd.DataFrame, pairs: str = "human", split_seed: int = 0)
     )
     roster = roster[["event", "scene", "follower", "driver", "split", "own_style"]].astype("str")
     measures = measure_features(events).assign(duration_s=events.groupby("event")["time"].max())
-    return roster.join(measures, on="event").sort_values("event", ignore_index=True)
+    return roster.join(measures.rename(index=str), on="event").sort_values("event", ignore_index=True)
+
+
+def held_out(test: pd.DataFrame, left_out: pd.DataFrame) -> pd.DataFrame:
+    """The test drivers' names and vehicles, in repeated recordings too; nothing of their driving."""
+    named = pd.concat([test, left_out[left_out["driver"].isin(test["driver"])]])
+    return named[["scene", "follower", "driver"]].drop_duplicates(ignore_index=True)
 
 
 def events_of(events: pd.DataFrame, roster: pd.DataFrame, style: pd.Series) -> pd.DataFrame:

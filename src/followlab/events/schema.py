@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from followlab.core.columns import codes, join_tables
+from followlab.core.columns import as_text, codes, join_tables, ranges, starts_of, without_unused
 from followlab.core.errors import InputError
+from followlab.core.units import RATE
+from followlab.tracks.schema import STATES
 
 COLUMNS = (
     "event",
@@ -18,6 +20,7 @@ COLUMNS = (
     "leader_length",
     "follower_type",
     "leader_type",
+    "driver",
 )
 OPTIONAL_COLUMNS = ("road", "split", "style")
 TYPES = ("human", "av", "unknown", "truck")
@@ -61,6 +64,19 @@ def join_events(tables: list[pd.DataFrame]) -> pd.DataFrame:
     if not events["event"].is_monotonic_increasing:
         events = events.take(np.argsort(codes(events["event"]), kind="stable")).reset_index(drop=True)
     return events
+
+
+def event_starts(events: pd.DataFrame) -> np.ndarray:
+    """Event i of a table in order is rows `starts[i]:starts[i + 1]`."""
+    return starts_of(codes(events["event"]))
+
+
+def regroup(events: pd.DataFrame, labels: pd.DataFrame, rows: np.ndarray, steps: np.ndarray) -> pd.DataFrame:
+    """New events from the states in `rows`, so many `steps` each, and with a row of `labels` each."""
+    labels = without_unused(labels.assign(event=as_text(labels["event"])))
+    table = labels.take(np.repeat(np.arange(len(labels)), steps)).reset_index(drop=True)
+    states = {name: events[name].to_numpy()[rows] for name in STATES}
+    return join_events([table.assign(time=ranges(steps) / RATE, **states)])
 
 
 def check_events(events: pd.DataFrame) -> pd.DataFrame:

@@ -5,19 +5,30 @@ import hashlib
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import ranges
 from followlab.core.errors import InputError, Unsupported
+from followlab.core.units import RATE
+from followlab.events.schema import event_starts
+from followlab.tracks.identity import opening_digests, split_keys
 
 SHARES = {"train": 0.65, "validation": 0.15, "test": 0.20}
-MANY_SCENES = 50  # from here on whole scenes stay together, so neighbours in traffic share a split
 FEW_TEST_DRIVERS = 10
 
 
 def name_drivers(events: pd.DataFrame) -> pd.Series:
-    """What splits, folds and resampling keep together: the follower, or among many scenes the scene."""
-    scene = events["scene"].astype(str)
-    if scene.nunique() >= MANY_SCENES:
-        return scene.rename("driver")
-    return (scene + "/" + events["follower"].astype(str)).rename("driver")
+    """Each row's `driver`. In a table without one, a follower is named by how its first event begins."""
+    if "driver" in events and not events["driver"].hasnans:
+        return events["driver"]
+    starts = event_starts(events)
+    steps, heads = np.diff(starts), events.iloc[starts[:-1]]
+    seconds = -(-steps // RATE)
+    rows = np.repeat(starts[:-1], seconds) + RATE * ranges(seconds)
+    states = [events[name].to_numpy()[rows] for name in ("gap", "speed")]
+    heads = heads.assign(digest=opening_digests(states, np.append(0, np.cumsum(seconds))))
+    follower = ["scene", "follower"] if "follower" in events and "scene" in events else "event"
+    derived = heads.groupby(follower, dropna=False)["digest"].transform("first")
+    names = heads["driver"].astype("str").fillna(derived) if "driver" in events else derived
+    return pd.Series(pd.Categorical(names).repeat(steps), events.index, name="driver")
 
 
 def assign_splits(events: pd.DataFrame, split_seed: int = 0) -> pd.Series:
@@ -26,7 +37,7 @@ def assign_splits(events: pd.DataFrame, split_seed: int = 0) -> pd.Series:
     given = set(own.dropna())
     shares = {name: share for name, share in SHARES.items() if name == "train" or name not in given}
     open_rows = own.isna() | (own == "train")
-    drivers = events.loc[open_rows, "driver"].astype(str)
+    drivers = _kept_together(events.loc[open_rows, "driver"], len(shares))
     draws = _draws(drivers, f"split {split_seed}")
     if len(draws) < len(shares):
         raise Unsupported(
@@ -38,7 +49,7 @@ def assign_splits(events: pd.DataFrame, split_seed: int = 0) -> pd.Series:
 
 def assign_folds(events: pd.DataFrame, folds: int, split_seed: int = 0) -> pd.Series:
     """A fold number from 0 for every row: drivers stay whole, and folds hold about equally many events."""
-    drivers = events["driver"].astype(str)
+    drivers = _kept_together(events["driver"], folds)
     sizes = events["event"].groupby(drivers).nunique()
     if not 2 <= folds <= len(sizes):
         raise InputError(f"`folds` is {folds}, but must lie between 2 and the {len(sizes)} drivers at hand.")
@@ -61,6 +72,12 @@ def summarise_splits(roster: pd.DataFrame) -> pd.DataFrame:
             f"Under {FEW_TEST_DRIVERS} test drivers, so scores are uncertain; cross-validate with `folds=5`."
         )
     return summary.reset_index()
+
+
+def _kept_together(drivers: pd.Series, parts: int) -> pd.Series:
+    """Each row's key. Ids that are the same in every file, such as a logger's own, tell no one apart."""
+    keys = split_keys(drivers)
+    return keys if keys.nunique() >= parts else drivers.astype(str)
 
 
 def _draws(drivers: pd.Series, salt: str) -> pd.Series:

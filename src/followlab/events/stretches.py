@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from followlab.core.columns import ranges
 from followlab.core.units import RATE
 
 TURN_WINDOW = 15 * RATE  # steps
@@ -21,8 +22,7 @@ class Stretches(NamedTuple):
 
     def rows(self) -> np.ndarray:
         """Every row of every stretch."""
-        steps = self.steps
-        return np.arange(steps.sum()) + np.repeat(self.end - np.cumsum(steps), steps)
+        return ranges(self.steps, self.begin)
 
     def only(self, chosen: np.ndarray) -> "Stretches":
         """The stretches that a mask over them chooses."""
@@ -43,7 +43,7 @@ class Stretches(NamedTuple):
     def at_most(self, longest: int) -> "Stretches":
         """Cut each stretch into the fewest equal pieces of at most `longest` steps."""
         pieces = -(-self.steps // longest)
-        number = Stretches(np.zeros_like(pieces), pieces).rows()
+        number = ranges(pieces)
         begin, steps, pieces = (np.repeat(values, pieces) for values in (self.begin, self.steps, pieces))
         return self.cut((begin + steps * number // pieces)[number > 0])
 

@@ -12,7 +12,7 @@ from followlab.export.extras import require
 from followlab.export.notice import notice
 from followlab.export.onnx_graphs import OnnxDriver, to_onnx
 from followlab.export.sumo_types import additional_file, population, vehicle_type
-from followlab.simulation.rollout import drive
+from followlab.simulation.rollout import simulate
 
 POPULATIONS = {"events": "IDM fitted to each event", "sampled": "IDM fitted to sampled drivers"}
 TOLERANCE_M = 0.01
@@ -50,11 +50,11 @@ def onnx_bundle(saved_drivers: Iterable[bytes], events: pd.DataFrame) -> Bundle:
         name, warmup_s = name_of(facts), facts["warmup_s"]
         try:
             files = to_onnx(driver, warmup_s, name=name, notice=notice(facts))
-            repeated = drive(OnnxDriver(files), events, warmup_s)
+            repeated = simulate(OnnxDriver(files), events, warmup_s)
         except Exception as error:  # a user's own driver may do anything, and must not cost the others theirs
             difference, problem = np.nan, str(error).partition("\n")[0]
         else:
-            difference = largest_difference(drive(driver, events, warmup_s), repeated)
+            difference = largest_difference(simulate(driver, events, warmup_s), repeated)
             problem = f"its graph drives {difference:.2g} m apart; does it branch on a tensor in Python?"
         row = {"holds": "driver", "difference_m": difference}
         if difference <= TOLERANCE_M:

@@ -12,7 +12,8 @@ from followlab.core.formats import check_format
 from followlab.core.units import DT, MAX_ACCELERATION, MIN_ACCELERATION, RATE
 from followlab.drivers.base import Driver
 from followlab.export.extras import require
-from followlab.simulation.batch import STATE_COLUMNS, History, steps_in
+from followlab.simulation.batch import History, steps_in
+from followlab.tracks.schema import STATES
 
 FORMAT = 1
 OPSET = 17
@@ -77,8 +78,8 @@ def to_onnx(driver: Driver, warmup_s: float = 0.0, /, **facts: object) -> dict[s
     rows = steps_in(warmup_s) + 1
     size = _Begin(driver).forward(*torch.ones(3, rows, TRACED_VEHICLES)).shape[1]
     memory: list[int | str] = ["vehicles", size]
-    history: Shapes = dict.fromkeys(STATE_COLUMNS, [rows, "vehicles"])
-    present: Shapes = dict.fromkeys(STATE_COLUMNS, ["vehicles"])
+    history: Shapes = dict.fromkeys(STATES, [rows, "vehicles"])
+    present: Shapes = dict.fromkeys(STATES, ["vehicles"])
     described = facts | {"format": FORMAT, "step_s": DT, "warmup_s": warmup_s}
     metadata = {f"followlab.{key}": str(value) for key, value in described.items()}
     answer: Shapes = {"acceleration": ["vehicles"], "next_memory": memory}
@@ -111,12 +112,12 @@ class OnnxDriver:
             raise InputError(
                 f"This export watches {self.warmup_s:g} s first, but got {(len(history.gap) - 1) / RATE:g} s."
             )
-        feed = {name: getattr(history, name)[-rows:].numpy() for name in STATE_COLUMNS}
+        feed = {name: getattr(history, name)[-rows:].numpy() for name in STATES}
         return torch.from_numpy(self.beginning.run(None, feed)[0])
 
     def forward(
         self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor]:
-        inputs = zip((*STATE_COLUMNS, "memory"), (gap, speed, leader_speed, memory), strict=True)
+        inputs = zip((*STATES, "memory"), (gap, speed, leader_speed, memory), strict=True)
         action, changed = self.stepping.run(None, {name: values.numpy() for name, values in inputs})
         return torch.from_numpy(action), torch.from_numpy(changed)

@@ -12,7 +12,7 @@ from followlab.export.extras import require
 from followlab.simulation.batch import History, steps_in
 from followlab.simulation.convoy import FREE_GAP
 from followlab.simulation.kinematics import step
-from followlab.simulation.rollout import Follower
+from followlab.simulation.rollout import Follower, evaluating
 
 # SUMO's speed modes. Neither applies the vehicle type's limits on acceleration: the driver has its own.
 GUARDED = 0b0011001  # keeps to a safe speed, the speed limit, right of way and red lights
@@ -61,9 +61,12 @@ class SumoControl:
             raise InputError(f"No vehicle '{vehicle}' is on the road. Take it once it has departed.")
         self.seats.setdefault(vehicle, _Seat())
 
-    @torch.inference_mode()
     def act(self) -> None:
         """Set every taken vehicle's speed for the coming step, in one batch."""
+        with evaluating(self.driver):
+            self._act()
+
+    def _act(self) -> None:
         for vehicle in self.seats.keys() - set(self.vehicles.getLoadedIDList()):
             del self.seats[vehicle]
         on_road = set(self.vehicles.getIDList())  # a teleporting vehicle is not, and keeps its seat

@@ -12,7 +12,7 @@ from followlab.events.splits import assign_folds
 from followlab.learning.settings import LearnerSettings
 from followlab.learning.training import Job, run, task_of
 from followlab.scoring.metrics import score_events
-from followlab.simulation.rollout import drive, outlasting
+from followlab.simulation.rollout import outlasting, simulate
 
 
 def grid_of(job: Job) -> dict[str, Job]:
@@ -43,7 +43,7 @@ def _score_fold(item: tuple[str, Job, int], events: pd.DataFrame) -> pd.DataFram
     if held_out.empty:
         return pd.DataFrame()
     trained = run(job, task_of(job, events[events["fold"] != fold]))
-    scores = score_events(drive(trained.driver, held_out, job.warmup_s), held_out)
+    scores = score_events(simulate(trained.driver, held_out, job.warmup_s), held_out)
     return scores.assign(model=job.model, setting=setting, group=job.group, seed=job.seed, fold=fold)
 
 

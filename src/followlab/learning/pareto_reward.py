@@ -14,7 +14,7 @@ from followlab.learning.training import Job, run, task_of
 from followlab.pareto.analysis import Analysis
 from followlab.pareto.settings import OBJECTIVES
 from followlab.scoring.metrics import score
-from followlab.simulation.rollout import drive
+from followlab.simulation.rollout import simulate
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ def from_saved(saved: bytes) -> ParetoReward:
 def _trade_off(job: Job, events: pd.DataFrame) -> dict[str, float]:
     assert isinstance(job.surface, ParetoReward) and isinstance(job.settings, GRPOSettings)
     driver = run(job, task_of(job, events)).driver
-    driven = drive(driver, events[events["split"] == "validation"], job.warmup_s)
+    driven = simulate(driver, events[events["split"] == "validation"], job.warmup_s)
     acceleration = driven.groupby("event")["speed"].diff() / DT
     states = driven.assign(acceleration=acceleration, jerk=acceleration.groupby(driven["event"]).diff() / DT)
     columns = states[["gap", "speed", "leader_speed", "acceleration", "jerk"]].dropna().to_numpy().T
     objectives, headroom = job.surface.analysis.score_following(*columns)
     means = dict(zip(OBJECTIVES, objectives.mean(0), strict=True)) | {"headroom": headroom.mean()}
-    return {"weight": job.settings.reward.pareto, **score(driven), **means}
+    return {"weight": job.settings.reward.pareto, **score(driven, in_sample=True), **means}
 
 
 def sweep(jobs: list[Job], events: pd.DataFrame, weights: list[float]) -> pd.DataFrame:

@@ -71,6 +71,11 @@ def borrow(drivers: dict[str, bytes], here: dict, groups: list[str] | None) -> P
             f"These drivers learned from {here['trained_on']} with split_seed={facts['split_seed'][0]}. "
             "Use that seed here too, or they would be tested on their own training events."
         )
+    if facts["trained_on"][0] == here["trained_on"] and (facts["format"] < 2).any():
+        raise InputError(
+            f"These drivers learned from {here['trained_on']} under followlab 0.1, which drew other splits "
+            "and kept no digests, so they would be tested on their own training events. Train them again."
+        )
     training = facts[[*IDENTITY, "trained_on", "warmup_s", "training_events"]]
     nothing = pd.DataFrame(columns=IDENTITY)
     return Products(drivers, {}, training.assign(training_s=0.0, parameters="", notes=""), nothing, nothing)

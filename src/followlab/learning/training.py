@@ -13,6 +13,7 @@ from followlab.core.imports import resolve
 from followlab.core.progress import progress
 from followlab.core.threads import one_thread
 from followlab.drivers.base import Driver
+from followlab.events.checks import checked
 from followlab.events.groups import ALL, of_group
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import CustomModel, LearnerSettings
@@ -34,6 +35,7 @@ class Job:
     warmup_s: float = 0.0
     device: str = "cpu"
     surface: SurfaceReward | None = None
+    extra_events: bool = False  # unless the model's own settings say
 
     @property
     def name(self) -> str:
@@ -50,7 +52,7 @@ def task_of(job: Job, events: pd.DataFrame) -> Task:
     own = index.index.isin(of_group(index, job.group).index) & ~optional
     if not (own & (index["split"] == "train")).any():
         raise Unsupported(f"Group {job.group} has no training event that outlasts the warm-up.")
-    others = optional & job.settings.extra_events
+    others = optional & (job.extra_events if job.settings.extra_events is None else job.settings.extra_events)
     others |= ~optional & getattr(job.settings, "pool_styles", False)
     marked = replace(everything, index=index.assign(split=index["split"].astype(str).where(own, "extra")))
 
@@ -82,7 +84,12 @@ def run(job: Job, task: Task) -> Trained:
         raise InputError(
             f"Model {job.model} gave a {type(result).__name__}; it must give a followlab Driver."
         )
-    return replace(trained, events=len(task.events), training_s=time.perf_counter() - started)
+    training_s = time.perf_counter() - started
+    if not (isinstance(job.settings, CustomModel) and job.settings.driver):  # which learns nothing
+        known = task.events.digests().thinned()
+        for model in filter(None, (trained.driver, trained.reward)):
+            model.learned_from = known
+    return replace(trained, events=len(task.events), training_s=training_s)
 
 
 def train(
@@ -92,8 +99,10 @@ def train(
     group: str = ALL,
     seed: int = 0,
     warmup_s: float = 0.0,
+    check_units: bool = True,
     **settings: Any,
 ) -> Trained:
     """Train the algorithm `model` on a table of events, leaving out any whose split is `test`."""
     job = Job(model, ALGORITHMS[model].settings(**settings), group, seed, warmup_s)
-    return run(job, task_of(job, events))
+    events = events[events["split"] != "test"] if "split" in events else events
+    return run(job, task_of(job, checked(events, check_units=check_units)))

@@ -10,6 +10,7 @@ from followlab.core.columns import as_text, codes, constant, join_tables, starts
 from followlab.core.units import RATE
 from followlab.pareto.correlation import correlation_delays
 from followlab.pareto.egos import KEY, MOVING, ego_keys
+from followlab.pareto.exclusions import Encounters, without_repeats
 from followlab.pareto.kinematics import derivative, trailing_rms
 from followlab.pareto.settings import ParetoSettings
 from followlab.pareto.zones import Sightings, find_sightings, zones_facing
@@ -19,8 +20,6 @@ NUMBERS = ["frame", "x", "y", "heading", "speed", "length", "width", "gap"]
 TEXT = ["scene", "track", "leader", "kind", "automated"]
 TRACK_COLUMNS = TEXT + NUMBERS
 OPTIONAL_COLUMNS = ["vehicle", "context", "road", "lane"]
-
-Encounters = tuple[pd.DataFrame, pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -91,7 +90,7 @@ def join_encounters(parts: Iterable[Encounters]) -> Encounters:
         steps.append(part_steps)
         pairs.append(part_pairs.assign(step=part_pairs["step"] + offset))
         offset += len(part_steps)
-    return without_unused(join_tables(steps)), without_unused(join_tables(pairs))
+    return without_repeats(without_unused(join_tables(steps)), without_unused(join_tables(pairs)))
 
 
 def _in_order(tracks: pd.DataFrame, context_by: str) -> pd.DataFrame:

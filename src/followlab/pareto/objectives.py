@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from followlab.core.errors import Unsupported
+from followlab.pareto.egos import analysed
 from followlab.pareto.metrics import IDENTITY
 from followlab.pareto.settings import ParetoSettings
 from followlab.pareto.stored import Stored
@@ -141,6 +142,11 @@ def _account(
     """Kept and dropped add up to every timestep; imputed ones are among those kept."""
     left_out = chosen[chosen["left_out"] != ""].rename(columns={"left_out": "reason"})
     steps = metrics[["role", "context"]].assign(reason=reasons, steps=1)
+    listed = analysed(chosen).groupby("role")["steps"].sum()
+    repeats = (
+        listed - metrics["role"].astype(str).value_counts().reindex(listed.index, fill_value=0)
+    ).rename("steps")
+    left_out = pd.concat([left_out, repeats[repeats > 0].reset_index().assign(reason="read twice")])
     parts = [
         steps[reasons == ""].assign(outcome="kept"),
         steps[reasons != ""].assign(outcome="dropped"),

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
-from followlab.core.settings import Settings
+from followlab.core.settings import Batch, Few, Repeats, Settings, Width
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Name = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]*$")]
@@ -27,10 +27,10 @@ class Zone(Settings):
 class SpacingSettings(Settings):
     """The network that learns which spacings are usual."""
 
-    hidden: tuple[PositiveInt, ...] = (128, 64)
-    residual_hidden: tuple[PositiveInt, ...] = (64, 32)
-    steps: PositiveInt = 2000  # at most: training stops when validation tracks no longer gain
-    batch: PositiveInt = 512
+    hidden: tuple[Width, ...] = (128, 64)
+    residual_hidden: tuple[Width, ...] = (64, 32)
+    steps: Repeats = 2000  # at most: training stops when validation tracks no longer gain
+    batch: Batch = 512
     learning_rate: PositiveFloat = 3e-3
     held_out: Share = 0.2
 
@@ -117,8 +117,8 @@ class ParetoSettings(Settings):
     follower: FollowerSettings = FollowerSettings()
     metrics: dict[Name, Metric] = Field({}, validate_default=True)
     objectives: Objectives = Objectives()
-    neighbours: PositiveInt = 10
-    resamples: int = Field(200, ge=20)
+    neighbours: Few = 10
+    resamples: int = Field(200, ge=20, le=100_000)
     compared_steps: int = Field(20_000, ge=0)  # timesteps of the other kind of driver to place in the space
 
     @field_validator("zones", "metrics", mode="before")

@@ -1,13 +1,18 @@
 """The whole analysis in one call, for tracks that are in memory."""
 
+from collections.abc import Mapping
+from functools import partial
+
 import pandas as pd
 
+from followlab.core.errors import InputError
 from followlab.pareto.analysis import Analysis, Scored, usual_sizes
 from followlab.pareto.delay import fit_delay
 from followlab.pareto.egos import Egos, analysed, choose_egos, list_vehicles
 from followlab.pareto.encounters import find_encounters, join_encounters
+from followlab.pareto.exclusions import without_vehicles
 from followlab.pareto.front import front_of, place
-from followlab.pareto.metrics import measure
+from followlab.pareto.metrics import MetricFunction, measure
 from followlab.pareto.objectives import fit_scalers, score_steps
 from followlab.pareto.settings import ParetoSettings
 from followlab.pareto.spacing_fit import fit_spacing
@@ -26,11 +31,44 @@ def analyse(
     settings = settings or ParetoSettings()
     chosen = choose_egos([list_vehicles(tracks)], egos, settings.max_steps, settings.compared_steps, seed)
     steps, pairs = join_encounters([find_encounters(tracks, analysed(chosen), settings)])
+    return _fit(steps, pairs, chosen, settings, seed, data)
+
+
+def refit_without(
+    analysis: Analysis, metrics: pd.DataFrame, pairs: pd.DataFrame, vehicles: pd.DataFrame, seed: int = 0
+) -> Analysis:
+    """The analysis of these `metrics` and `pairs`, had it never seen the vehicles."""
+    steps, left = without_vehicles(metrics, pairs, vehicles)
+    if len(steps) == len(metrics) and len(left) == len(pairs):
+        return analysis
+    if not (steps["role"] == "ego").any():
+        raise InputError(
+            "Every ego of the Pareto analysis is a test driver here, so it cannot give a reward."
+        )
+    # Added metrics keep their values, since a saved analysis never chooses code to run.
+    measured = {name: partial(_column, steps[name]) for name in analysis.settings.metrics}
+    nobody = pd.DataFrame(columns=["role", "steps", "left_out"])
+    return _fit(steps, left, nobody, analysis.settings, seed, analysis.data, measured)[0]
+
+
+def _column(values: pd.Series, steps: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:
+    return values
+
+
+def _fit(
+    steps: pd.DataFrame,
+    pairs: pd.DataFrame,
+    chosen: pd.DataFrame,
+    settings: ParetoSettings,
+    seed: int,
+    data: str,
+    functions: Mapping[str, MetricFunction] | None = None,
+) -> tuple[Analysis, Scored]:
     spacing = fit_spacing(steps, pairs, settings.spacing, seed)
     risk = spacing.risk(steps, pairs)
     tail, _ = fit_tail(steps, pairs, risk, settings, seed)
     delay = fit_delay(steps)
-    metrics = measure(steps, pairs, risk, tail, delay, settings)
+    metrics = measure(steps, pairs, risk, tail, delay, settings, functions)
     scalers = fit_scalers(metrics, settings)
     scores, account = score_steps(metrics, chosen, scalers, settings)
     front = front_of(scores)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.units import DT
+from followlab.events.digests import refuse_learned
 
 # Each is the ratio of two sums over events; an RMSPE is that ratio's root.
 RATIOS = {
@@ -33,9 +34,9 @@ def event_sums(driven: pd.DataFrame) -> pd.DataFrame:
             "jerk_sum": has_jerk * np.abs(np.diff(speed, 2, prepend=[0, 0])) / DT**2,
             "jerk_steps": has_jerk,
             "ttc": gap.clip(0) / np.where(closing_speed > 0, closing_speed, np.nan),
-            "crashed": gap <= 0,
+            "crashed": ~(gap > 0),  # a driver that answers NaN has
         }
-    ).groupby(driven["event"].array)
+    ).groupby(driven["event"].reset_index(drop=True))
     sums = steps[SUMS].sum(skipna=False).assign(ttc=steps["ttc"].min(), crashed=steps["crashed"].any())
     return sums.rename_axis("event").reset_index()
 
@@ -54,13 +55,21 @@ def summarise(sums: pd.DataFrame) -> dict[str, float]:
     return counts | ratios(sums[SUMS].sum(skipna=False)) | {"ttc": sums["ttc"].dropna().median()}
 
 
-def score(driven: pd.DataFrame) -> dict[str, float]:
-    """All metrics of a table from `drive`."""
+def _refuse_learned_in(driven: pd.DataFrame) -> None:
+    if "learned" in driven:
+        refuse_learned(driven.loc[driven["learned"].eq(True), "event"].nunique(), driven["event"].nunique())
+
+
+def score(driven: pd.DataFrame, *, in_sample: bool = False) -> dict[str, float]:
+    """All metrics of a table from `drive`. Events that the model learned from need `in_sample`."""
+    if not in_sample:
+        _refuse_learned_in(driven)
     return summarise(event_sums(driven))
 
 
 def score_events(driven: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     """Each event's sums, metrics and driver, and the recorded follower's jerk and TTC on the same steps."""
+    _refuse_learned_in(driven)
     sums = event_sums(driven)
     recorded = event_sums(driven.assign(gap=driven["recorded_gap"], speed=driven["recorded_speed"]))
     driver_of = events.drop_duplicates("event").set_index("event")["driver"].astype(str)

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 
 from followlab.core.units import DT, RATE
+from followlab.events.digests import EventDigests
 from followlab.events.stretches import Stretches
-
-STATE_COLUMNS = ["gap", "speed", "leader_speed"]
+from followlab.tracks.schema import STATES
 
 
 def steps_in(seconds: float) -> int:
@@ -56,11 +56,11 @@ class EventSet:
     def from_table(cls, events: pd.DataFrame) -> "EventSet":
         events = events.sort_values(["event", "time"])
         first = np.flatnonzero(~events["event"].duplicated().to_numpy())
-        labels = events.iloc[first].drop(columns=["time", *STATE_COLUMNS]).reset_index(drop=True)
+        labels = events.iloc[first].drop(columns=["time", *STATES]).reset_index(drop=True)
         leader_speed = events["leader_speed"].to_numpy(np.float64)
         return cls(
             labels.assign(first=first, length=np.diff(first, append=len(events))),
-            np.ascontiguousarray(events[STATE_COLUMNS].to_numpy(np.float32).T),
+            np.ascontiguousarray(events[STATES].to_numpy(np.float32).T),
             (np.cumsum(leader_speed) - leader_speed / 2) * DT,
         )
 
@@ -86,6 +86,9 @@ class EventSet:
     def rows(self) -> np.ndarray:
         """The row numbers of all steps."""
         return Stretches(self.first, self.first + self.length).rows()
+
+    def digests(self) -> EventDigests:
+        return EventDigests.of(self.states[:, self.rows()], np.append(0, np.cumsum(self.length)), self.index)
 
     def whole(
         self, warmup: int = 0, *, hold: int = 1, copies: int = 1, longest: int = 10**9, device: str = "cpu"

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from followlab.events.checks import checked
+
 SPEED_QUANTILES = (0.05, 0.5, 0.95)
 BANDS = 10
 MOVING = 2.0  # m/s; slower steps are a queue, in which no wave can be measured
@@ -19,7 +21,12 @@ class Conditions:
     length: float
 
     @classmethod
-    def of(cls, events: pd.DataFrame) -> "Conditions":
+    def of(cls, events: pd.DataFrame, *, check_units: bool = True) -> "Conditions":
+        """Those of any table of events, after a pipeline's checks."""
+        return cls.of_checked(checked(events, check_units=check_units))
+
+    @classmethod
+    def of_checked(cls, events: pd.DataFrame) -> "Conditions":
         speed = events["speed"]
         bands = events[["speed", "gap"]].groupby((speed.rank(pct=True) * BANDS).clip(upper=BANDS - 1) // 1)
         medians = bands.median()

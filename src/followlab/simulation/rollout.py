@@ -1,18 +1,21 @@
 """Closed-loop driving behind recorded leaders, many events at once."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from followlab.core.errors import InputError
 from followlab.core.units import RATE
+from followlab.events.checks import checked
 from followlab.simulation.batch import EventSet, History, Windows, steps_in
 from followlab.simulation.kinematics import step
+from followlab.tracks.plausibility import check_top_speed
 
 CELLS_AT_ONCE = 2_000_000  # steps x events; bounds the memory of scoring
 
@@ -90,14 +93,34 @@ def as_table(events: EventSet, windows: Windows, warmup: int, **columns: Tensor)
     )
 
 
-@torch.inference_mode()
-def drive(driver: Follower, events: pd.DataFrame, warmup_s: float = 0.0) -> pd.DataFrame:
-    """Drive each event after watching `warmup_s` of it; simulated and recorded values, a row per step."""
+@contextmanager
+def evaluating(driver: Follower) -> Iterator[None]:
+    """No gradients, and dropout and the like switched off. The driver's mode is then put back."""
+    training = [each for each in driver.modules() if each.training] if isinstance(driver, nn.Module) else []
+    try:
+        for module in training:
+            module.training = False
+        with torch.inference_mode():
+            yield
+    finally:
+        for module in training:
+            module.training = True
+
+
+def learned_events(driver: Follower, events: EventSet) -> pd.Series:
+    """The names of the events that share any driving with what the driver learned from."""
+    known = getattr(driver, "learned_from", None)
+    return events.index["event"].iloc[events.digests().among(known) if known else []]
+
+
+def simulate(driver: Follower, events: pd.DataFrame, warmup_s: float = 0.0) -> pd.DataFrame:
+    """`drive`, for events that have been checked."""
     warmup = steps_in(warmup_s)
-    tables = []
-    for chunk in in_chunks(drivable(EventSet.from_table(events), warmup)):
+    chosen, tables = drivable(EventSet.from_table(events), warmup), []
+    for chunk in in_chunks(chosen):
         windows = chunk.whole(warmup)
-        driven = rollout(driver, windows)
+        with evaluating(driver):
+            driven = rollout(driver, windows)
         columns = {
             "gap": driven.gap,
             "speed": driven.speed,
@@ -106,13 +129,30 @@ def drive(driver: Follower, events: pd.DataFrame, warmup_s: float = 0.0) -> pd.D
             "recorded_speed": windows.speed,
         }
         tables.append(as_table(chunk, windows, warmup, **columns))
-    return pd.concat(tables).sort_values(["event", "time"], ignore_index=True)
+    table = pd.concat(tables).sort_values(["event", "time"], ignore_index=True)
+    learned = learned_events(driver, chosen)
+    return table.assign(learned=table["event"].isin(learned)) if len(learned) else table
 
 
-def follow(driver: Follower, leader_speed: np.ndarray, gap: float, speed: float) -> pd.DataFrame:
+def drive(
+    driver: Follower, events: pd.DataFrame, warmup_s: float = 0.0, *, check_units: bool = True
+) -> pd.DataFrame:
+    """Drive each event after watching `warmup_s` of it; simulated and recorded values, a row per step.
+
+    The events get a pipeline's checks. If the driver learned from any, the column `learned` marks them.
+    """
+    return simulate(driver, checked(events, check_units=check_units, start_states=True), warmup_s)
+
+
+def follow(
+    driver: Follower, leader_speed: np.ndarray, gap: float, speed: float, *, check_units: bool = True
+) -> pd.DataFrame:
     """Drive behind a leader whose speeds are given at 10 Hz, from a first `gap` and `speed`."""
-    time = np.arange(len(leader_speed)) / RATE
-    event = pd.DataFrame(
-        {"event": "", "time": time, "gap": gap, "speed": speed, "leader_speed": leader_speed}
-    )
-    return drive(driver, event)[["time", "gap", "speed", "leader_speed"]]
+    states: dict[str, Any] = {"gap": gap, "speed": speed, "leader_speed": np.asarray(leader_speed, float)}
+    for name, values in states.items():
+        if not np.isfinite(values).all():
+            raise InputError(f"{name} holds a value that is missing or infinite.")
+    if check_units:
+        check_top_speed(np.asarray(leader_speed))
+    event = pd.DataFrame({"event": "", "time": np.arange(len(leader_speed)) / RATE, **states})
+    return simulate(driver, event)[["time", *states]]

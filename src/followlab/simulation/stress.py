@@ -2,24 +2,28 @@
 
 import numpy as np
 import pandas as pd
-import torch
 
 from followlab.simulation.conditions import Conditions
 from followlab.simulation.equilibrium import NONE, STABLE, accustomed, find_equilibria, with_flow
 from followlab.simulation.hazards import drive_cases
 from followlab.simulation.platoon import drive_platoon
-from followlab.simulation.rollout import Follower
+from followlab.simulation.rollout import Follower, evaluating
 from followlab.simulation.stress_settings import StressSettings
 
 CURVE_SPEEDS = np.r_[0:16:1.0, 16:37:2.0]
 
 
-@torch.inference_mode()
 def stress_test(
     driver: Follower, conditions: Conditions, settings: StressSettings | None = None
 ) -> dict[str, pd.DataFrame]:
     """The tables `summary` (one row), `cases`, `gains`, `flow_density` and `trajectories`."""
-    settings = settings or StressSettings()
+    with evaluating(driver):
+        return _stress_test(driver, conditions, settings or StressSettings())
+
+
+def _stress_test(
+    driver: Follower, conditions: Conditions, settings: StressSettings
+) -> dict[str, pd.DataFrame]:
     speed = settings.speed or conditions.speeds[1]
     tested = sorted({*conditions.speeds, speed, settings.fast_speed})
     speeds = np.union1d(CURVE_SPEEDS, tested)

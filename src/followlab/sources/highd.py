@@ -51,7 +51,7 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
         automated=constant("no", len(rows)),
         road=constant("freeway", len(rows)),
     )
-    yield Recording(unit.name, tracks)
+    yield Recording(unit.name, tracks, own_ids=True)
 
 
 def companions(path: Path) -> list[Path]:

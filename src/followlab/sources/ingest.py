@@ -101,6 +101,7 @@ def _prepare(
         repeated = as_text(recording.rows["scene"]).isin(repeats)
         dropped = Counter({**recording.dropped, REPEATED_SCENE: int(repeated.sum())})
         if repeated.all():
+            dropped[REPEATED_SCENE] -= recording.interpolated
             return pd.DataFrame(), Account(dropped.total(), dropped)
         recording = replace(recording, rows=recording.rows[~repeated].reset_index(drop=True), dropped=dropped)
     return prepare_tracks(recording, settings)

@@ -29,9 +29,11 @@ def pair_rows(name: str, cells: list[np.ndarray]) -> pd.DataFrame:
     steps = [len(cell) for cell in cells]
     gap, speed, _, leader_speed = np.concatenate(cells).T
     number = np.repeat(np.arange(1, len(cells) + 1), steps)
+    scene = pd.Categorical.from_codes(number - 1, [f"{name}-{n + 1:03}" for n in range(len(cells))])
     return pd.DataFrame(
         {
-            "scene": pd.Categorical.from_codes(number - 1, [f"{name}-{n + 1:03}" for n in range(len(cells))]),
+            "scene": scene,
+            "driver": scene,  # its place in the published set
             "time": np.concatenate([np.arange(count) for count in steps]) * DT,
             "gap": gap,
             "speed": speed,

@@ -31,9 +31,9 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
     steps = cars.steps.assign(**_describe(unit, cars.steps["type"], cars.options))
     motion = measure_motion(unit.path, steps, euler_step(unit.path, cars.options))
     rows = to_frames(steps, motion, *_leaders(steps, motion))
-    # Rows put between slow steps count as negative, so that the rows read are those of the file.
-    dropped = {"passenger": cars.passengers, "between two frames": len(steps) - len(rows)}
-    yield Recording(unit.name, rows.assign(scene=constant(unit.name, len(rows))), dropped, position="front")
+    rows = rows.assign(scene=constant(unit.name, len(rows)))
+    dropped = {"passenger": cars.passengers, "between two frames": max(0, len(steps) - len(rows))}
+    yield Recording(unit.name, rows, dropped, position="front", interpolated=max(0, len(rows) - len(steps)))
 
 
 def _leaders(steps: pd.DataFrame, motion: Motion) -> tuple[np.ndarray | None, np.ndarray | None]:

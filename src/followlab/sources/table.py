@@ -1,19 +1,21 @@
 """A user's own CSV or Parquet table of tracks or of leader-follower pairs, described in YAML."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.core.units import FOOT
-from followlab.sources.cells import Converter, keywords, labels, names, numbers, seconds
+from followlab.sources.cells import BadCell, Converter, keywords, labels, names, numbers, seconds
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
-from followlab.sources.table_file import Columns, open_table, titles
+from followlab.sources.table_file import open_table, titles
 from followlab.sources.table_pairs import to_pairs
-from followlab.sources.table_settings import TableSettings
+from followlab.sources.table_settings import Constant, TableSettings
 from followlab.tracks.schema import KINDS, SPLITS, STYLES, Recording
 
 METRES = {"m": 1.0, "ft": FOOT}
@@ -29,20 +31,37 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
     settings = source.table
     if settings is None:
         raise InputError("The `table` source needs a description under source.table; see docs/data.md.")
-    columns = _columns(settings)
+    described = _columns(settings)
+    columns = {
+        name: (title, convert) for name, (title, convert) in described.items() if isinstance(title, str)
+    }
     table = open_table(unit.path, titles(columns), decimal=settings.decimal)
     if table is None:
         return
-    rows = _in_si_units(table.read(columns), settings)
-    parts = [rows.pop(name) for name in columns if name.startswith("scene")]
+    rows = table.read(columns)
+    for name, (given, convert) in described.items():
+        if isinstance(given, Constant):
+            rows[name] = _constant(name, given, convert).repeat(len(rows))
+    rows = _in_si_units(rows, settings)
+    parts = [rows.pop(name) for name in described if name.startswith("scene")]
     rows["scene"] = _scenes(unit.name, parts, len(rows))
+    own_ids = "scene0" in columns and ("follower" in columns or "track" in columns)
     if settings.layout == "pairs":
-        yield Recording(unit.name, to_pairs(rows, settings, unit.path), ready_made=True)
+        yield Recording(unit.name, to_pairs(rows, settings), ready_made=True, own_ids=own_ids)
     else:
-        yield Recording(unit.name, _to_tracks(rows, settings), position=settings.position or "centre")
+        position = settings.position or "centre"
+        yield Recording(unit.name, _to_tracks(rows, settings), position=position, own_ids=own_ids)
 
 
-def _columns(settings: TableSettings) -> Columns:
+def _constant(name: str, given: Constant, convert: Converter) -> Any:
+    """The value, read as a cell would be, as a column of one row."""
+    try:
+        return convert(pa.array([str(given.value)]), ".").to_pandas().array
+    except BadCell as fault:
+        raise InputError(f"source.table.columns.{name}: {fault}.") from None
+
+
+def _columns(settings: TableSettings) -> dict[str, tuple[str | Constant, Converter]]:
     kinds = keywords({kind: kind for kind in KINDS} | settings.kinds, "; add it to source.table.kinds")
     marks = keywords(
         {"unknown": "unknown"}
@@ -54,14 +73,14 @@ def _columns(settings: TableSettings) -> Columns:
         **dict.fromkeys((*DISTANCES, *SPEEDS, "frame"), numbers),
         **dict.fromkeys(("kind", "leader_kind"), kinds),
         **dict.fromkeys(("automated", "leader_automated"), marks),
-        **dict.fromkeys(("track", "follower", "leader"), labels),
+        **dict.fromkeys(("track", "follower", "leader", "driver"), labels),
         "time": seconds(TICKS_PER_SECOND[settings.time_unit]),
         "split": keywords({split: split for split in SPLITS}),
         "style": keywords({style: style for style in STYLES}),
     }
-    named = settings.columns.model_dump(exclude_none=True)
+    named = {name: given for name, given in settings.columns if given is not None}
     scene = named.pop("scene", [])
-    named |= {f"scene{i}": title for i, title in enumerate([scene] if isinstance(scene, str) else scene)}
+    named |= {f"scene{i}": title for i, title in enumerate(scene if isinstance(scene, list) else [scene])}
     return {name: (title, converters.get(name, names)) for name, title in named.items()}
 
 

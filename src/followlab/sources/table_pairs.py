@@ -1,21 +1,16 @@
 """Gaps and speeds from a user's table of leader-follower pairs."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from followlab.core.errors import InputError
 from followlab.sources.table_settings import TableSettings
-from followlab.tracks.plausibility import AGREEMENT
 
 # The share of the leader's length, and so also of the follower's, that lies between the two positions.
 LEADER_SHARE = {"front": 1.0, "centre": 0.5, "rear": 0.0}
-CHECK_STEPS = 10
 STANDING = 0.1  # m/s; a mean speed within this of 0 may be noise
 
 
-def to_pairs(rows: pd.DataFrame, settings: TableSettings, path: Path) -> pd.DataFrame:
+def to_pairs(rows: pd.DataFrame, settings: TableSettings) -> pd.DataFrame:
     """Rows in SI units as ready-made pairs, with a net `gap` and both speeds."""
     keys = [name for name in ("scene", "follower", "leader") if name in rows]
     rows = rows.sort_values([*keys, "time"], kind="stable", ignore_index=True)
@@ -27,7 +22,6 @@ def to_pairs(rows: pd.DataFrame, settings: TableSettings, path: Path) -> pd.Data
         else:
             once = rows.drop_duplicates([*keys, "time"])
             rows[speed] = _speed(once[x], once["time"], pair[once.index]).reindex(rows.index, method="ffill")
-    _check_agreement(rows, pair, path)
     return rows.drop(columns=["x", "leader_x", "spacing", "length"], errors="ignore")
 
 
@@ -47,21 +41,3 @@ def _speed(x: pd.Series, time: pd.Series, pair: pd.Series) -> pd.Series:
     before = x.groupby(pair).diff() / time.groupby(pair).diff()
     slope = pd.concat([before, before.groupby(pair).shift(-1)], axis=1).mean(axis=1)
     return (slope * np.sign(slope.groupby(pair).transform("mean"))).clip(lower=0)
-
-
-def _check_agreement(rows: pd.DataFrame, pair: pd.Series, path: Path) -> None:
-    """A gap grows by the leader's speed less the follower's, unless the table is wrongly described."""
-    steps = rows[["time", "gap"]].groupby(pair).diff(CHECK_STEPS)
-    opening = (rows["leader_speed"] - rows["speed"]).rolling(CHECK_STEPS + 1).mean()
-    both = pd.DataFrame({"seen": steps["gap"], "expected": opening * steps["time"]})
-    both = both[np.isfinite(both).all(axis=1)]
-    # Noise or steady following says nothing about units; a wrong unit keeps the correlation high.
-    if len(both) < 100 or both.std().min() < 1e-6 or abs(both["seen"].corr(both["expected"])) < 0.9:
-        return
-    ratio = np.sign(both["seen"].corr(both["expected"])) * both["seen"].std() / both["expected"].std()
-    if not AGREEMENT[0] < ratio < AGREEMENT[1]:
-        cause = "speed and leader_speed are swapped" if ratio < 0 else "a unit or the rate is wrong"
-        raise InputError(
-            f"{path}: the gaps change {ratio:.3g} times as fast as the two speeds imply, so {cause}. "
-            "Check columns, length_unit, speed_unit, time_unit and rate under source.table."
-        )

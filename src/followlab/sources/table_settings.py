@@ -1,48 +1,57 @@
 """The description of a user's own table: which column holds what, and in which units."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, PositiveFloat, StrictBool, model_validator
 
 from followlab.core.settings import Settings
 
 Kind = Literal["car", "truck", "bus", "motorcycle", "bicycle", "pedestrian", "other"]
-Names = str | list[str]
 
 TRACK_COLUMNS = {"track", "x", "y", "z", "length", "width", "lane", "leader", "context"}
 PAIR_COLUMNS = {"follower", "leader", "spacing", "x", "leader_x", "speed", "leader_speed", "length"}
 PAIR_COLUMNS |= {"leader_length", "leader_kind", "leader_automated", "split", "style"}
-SHARED_COLUMNS = {"scene", "time", "frame", "kind", "automated", "road", "speed"}
+SHARED_COLUMNS = {"scene", "driver", "time", "frame", "kind", "automated", "road", "speed"}
+
+
+class Constant(Settings):
+    """In place of a column's name: the value that all its cells would hold."""
+
+    value: StrictBool | int | float | str
+
+
+Given = str | Constant
 
 
 class TableColumns(Settings):
     """The file's name for each quantity. In a table of pairs, unprefixed ones are the follower's."""
 
-    scene: Names | None = None
+    scene: Given | list[str] | None = None
+    driver: Given | None = None
     time: str | None = None
     frame: str | None = None
     track: str | None = None
-    follower: str | None = None
-    leader: str | None = None
+    follower: Given | None = None
+    leader: Given | None = None
     x: str | None = None
-    y: str | None = None
-    z: str | None = None
+    y: Given | None = None
+    z: Given | None = None
     leader_x: str | None = None
     spacing: str | None = None
     speed: str | None = None
     leader_speed: str | None = None
-    length: str | None = None
-    leader_length: str | None = None
-    width: str | None = None
-    kind: str | None = None
-    leader_kind: str | None = None
-    automated: str | None = None
-    leader_automated: str | None = None
-    lane: str | None = None
-    road: str | None = None
-    context: str | None = None
-    split: str | None = None
-    style: str | None = None
+    length: Given | None = None
+    leader_length: Given | None = None
+    width: Given | None = None
+    kind: Given | None = None
+    leader_kind: Given | None = None
+    automated: Given | None = None
+    leader_automated: Given | None = None
+    lane: Given | None = None
+    road: Given | None = None
+    context: Given | None = None
+    split: Given | None = None
+    style: Given | None = None
 
 
 class TableSettings(Settings):
@@ -64,6 +73,13 @@ class TableSettings(Settings):
     automated_values: list[StrictBool | str] = [True, "1", "av", "acc"]
     human_values: list[StrictBool | str] = [False, "0", "hv", "human"]
     decimal: Literal[".", ","] | None = None  # needed only where the file leaves it open
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_a_unit(cls, values: Any) -> Any:
+        if isinstance(values, dict) and values.get("length_unit") is None:
+            raise ValueError("set source.table.length_unit to m or ft, the unit of your file's distances")
+        return values
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

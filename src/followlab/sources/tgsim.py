@@ -79,7 +79,8 @@ def _recording(name: str, rows: pd.DataFrame, road: str) -> Recording:
         rows = rows[~twins].drop(columns=["raw_speed", "raw_acceleration"])
         dropped = {"placeholder beside a real row": int(twins.sum())}
     scene = constant(name, len(rows))
-    return Recording(name, rows.assign(scene=scene, context=scene, road=constant(road, len(rows))), dropped)
+    rows = rows.assign(scene=scene, context=scene, road=constant(road, len(rows)))
+    return Recording(name, rows, dropped, own_ids=True)
 
 
 def _placeholder_twins(rows: pd.DataFrame) -> np.ndarray:

@@ -9,7 +9,10 @@ from followlab.core.columns import as_text, codes
 from followlab.core.errors import InputError
 from followlab.tracks.schema import AUTOMATED, KINDS, SPLITS, STYLES
 
-TEXT = ("scene", "track", "kind", "automated", "lane", "road", "context", "leader", "split", "style")
+TEXT = (
+    *("scene", "track", "driver", "kind", "automated", "lane"),
+    *("road", "context", "leader", "split", "style"),
+)
 NUMBERS = ("time", "x", "y", "z", "length", "width", "heading", "speed", "gap")
 VOCABULARY = {"kind": KINDS, "automated": AUTOMATED, "split": SPLITS, "style": STYLES}
 SAME_TIME_S = 1e-3

@@ -11,7 +11,7 @@ from followlab.tracks.schema import USUAL_SIZE
 
 _IDS = ["scene", "follower", "leader"]
 _SHARED = ("scene", "road", "context", "split", "style")
-_TEXT = (*_SHARED, "follower", "leader", "kind", "leader_kind", "automated", "leader_automated")
+_TEXT = (*_SHARED, "follower", "leader", "driver", "kind", "leader_kind", "automated", "leader_automated")
 _NUMBERS = ("time", "gap", "speed", "leader_speed", "leader_length")
 _DEFAULTS = {"follower": "follower", "leader": "leader", "leader_kind": "car", "leader_automated": "unknown"}
 
@@ -41,16 +41,19 @@ def lay_out(pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     x = driven - np.repeat(driven[starts[:-1]], sizes)
     length = pairs.get("leader_length", pd.Series(np.nan, pairs.index))
     car = USUAL_SIZE["car"][0]
+    # A 0 for a lost leader must not pass for a jump, which would hide it from the check of the events.
+    ahead_by = pairs["gap"].where(pairs["gap"] > 0).groupby(np.repeat(starts[:-1], sizes)).ffill()
+    ahead_by = ahead_by.groupby(np.repeat(starts[:-1], sizes)).bfill().fillna(0)
     shared = pairs[[name for name in _SHARED if name in pairs]].assign(time=time, y=0.0, heading=0.0)
     followers = shared.assign(
         track=as_text(behind).repeat(sizes),
         leader=as_text(ahead).repeat(sizes),
         x=x,
-        **pairs[["gap", "speed", "kind", "automated"]],
+        **pairs.filter(["gap", "speed", "kind", "automated", "driver"]),
     )
     leaders = shared.assign(
         track=as_text(ahead).repeat(sizes),
-        x=x + pairs["gap"] + (car + length.fillna(car)) / 2,
+        x=x + ahead_by + (car + length.fillna(car)) / 2,
         length=length,
         speed=pairs["leader_speed"],
         kind=pairs["leader_kind"],

@@ -9,12 +9,13 @@ import pandas as pd
 from followlab.core.columns import as_text, codes, constant, starts_of
 from followlab.tracks import plausibility
 from followlab.tracks.cleaning import clean, owner_keys, typed
+from followlab.tracks.identity import name_drivers
 from followlab.tracks.kinematics import borrow_headings, derivative, heading_and_speed, smooth
 from followlab.tracks.leaders import find_leaders, measure_gaps
 from followlab.tracks.pairs import clean_pairs, lay_out
 from followlab.tracks.paths import trace_paths
 from followlab.tracks.resampling import Resampled, resample, unwrap, wrap
-from followlab.tracks.schema import USUAL_SIZE, Recording
+from followlab.tracks.schema import STATES, USUAL_SIZE, Recording
 from followlab.tracks.settings import TrackSettings
 
 _FIRST = ["scene", "track", "frame", "x", "y", "length", "width", "kind", "automated"]
@@ -37,9 +38,8 @@ def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.Da
         rows, dropped = clean_pairs(recording.rows)
     else:
         rows, dropped = clean(typed(recording.rows), ["scene", "track"], ["x", "y"])
-    account = Account(
-        len(recording.rows) + sum(recording.dropped.values()), Counter(recording.dropped) + dropped
-    )
+    rows_read = len(recording.rows) - recording.interpolated + sum(recording.dropped.values())
+    account = Account(rows_read, Counter(recording.dropped) + dropped)
     if rows.empty:
         return pd.DataFrame(), account
     if recording.ready_made:
@@ -53,11 +53,15 @@ def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.Da
     account.dropped["track of a single step"] += resampled.rows_too_short // per_row
     if tracks.empty:
         return pd.DataFrame(), account
+    ids = as_text(tracks["vehicle"].map(vehicles)) if recording.ready_made else tracks["vehicle"]
+    tracks["driver"] = name_drivers(tracks.assign(vehicle=ids), starts, recording)
     _describe_vehicles(tracks, starts, settings)
     before, after = _add_motion(resampled, recording.position, settings)
     _add_leaders(tracks, starts, settings, "speed" in rows)
     if recording.ready_made:
-        tracks["vehicle"], tracks["ready_made"] = as_text(tracks["vehicle"].map(vehicles)), True
+        tracks["vehicle"], tracks["ready_made"] = ids, True
+        gap, speed, leader_speed = (tracks[name].to_numpy() for name in STATES)
+        plausibility.check_gap_rates(gap, speed, leader_speed, starts)
 
     account.counts = {
         "scenes": len(starts_of(codes(tracks["scene"]))) - 1,
@@ -118,8 +122,8 @@ def _add_motion(resampled: Resampled, position: str, settings: TrackSettings) ->
     tracks, starts = resampled.tracks, resampled.starts
     raw_x, raw_y = tracks["x"].to_numpy(), tracks["y"].to_numpy()
     # Interpolating a slow clock leaves corners, which need smoothing whatever the noise.
-    sigma_s = max(settings.smoothing_s, resampled.step_s if resampled.step_s > 0.15 else 0)
-    x, y = smooth(raw_x, starts, sigma_s), smooth(raw_y, starts, sigma_s)
+    sigmas = np.maximum(settings.smoothing_s, np.where(resampled.step_s > 0.15, resampled.step_s.round(1), 0))
+    x, y = _smooth_each(raw_x, starts, sigmas), _smooth_each(raw_y, starts, sigmas)
     heading, speed = heading_and_speed(x, y, starts)
     if "heading" in tracks:
         given = wrap(tracks["heading"].to_numpy())
@@ -141,7 +145,19 @@ def _add_motion(resampled: Resampled, position: str, settings: TrackSettings) ->
         shift = _TO_CENTRE[position] * tracks["length"].to_numpy()
         x, y = x + shift * np.cos(heading), y + shift * np.sin(heading)
     tracks["x"], tracks["y"], tracks["heading"], tracks["speed"] = x, y, heading, speed
-    return plausibility.count_implausible(raw_speed, starts), plausibility.count_implausible(speed, starts)
+    before, after = (plausibility.count_implausible(derivative(each, starts)) for each in (raw_speed, speed))
+    return before, after
+
+
+def _smooth_each(values: np.ndarray, starts: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
+    """Smooth each track with its own sigma."""
+    usual, *others = np.unique(sigmas)
+    smoothed = smooth(values, starts, usual)
+    for sigma in others:
+        smoothed = np.where(
+            np.repeat(sigmas == sigma, np.diff(starts)), smooth(values, starts, sigma), smoothed
+        )
+    return smoothed
 
 
 def _add_leaders(tracks: pd.DataFrame, starts: np.ndarray, settings: TrackSettings, own_speeds: bool) -> None:

@@ -7,11 +7,12 @@ import pandas as pd
 
 from followlab.core.columns import codes, starts_of
 from followlab.core.errors import InputError
-from followlab.core.units import RATE
+from followlab.core.units import DT, RATE
 from followlab.tracks.kernels import kernel, read_only
 
 MAX_STEP_S = 2.0
 JUMP_M, JUMP_SPEED = 10.0, 150.0  # a step this long and this fast is a new vehicle or a teleport
+_STEPS_OF_A_CLOCK = 8  # so many long steps in a row are a slower clock, and not holes
 _CLOCK_SLACK = 0.3  # frames by which a track may be extended, since real clocks jitter
 _ON_FRAME = 0.005  # frames within which a sample is copied, not interpolated
 
@@ -22,7 +23,7 @@ class Resampled:
 
     tracks: pd.DataFrame
     starts: np.ndarray
-    step_s: float  # the source's own time step
+    step_s: np.ndarray  # each track's time step in the source
     splits: int
     rows_too_short: int
 
@@ -41,10 +42,10 @@ def resample(rows: pd.DataFrame, max_hole_s: float) -> Resampled:
     """Interpolate clean rows onto whole frames. `vehicle` keeps the id that a split track had."""
     time, x, y = (read_only(rows[name].to_numpy()) for name in ("time", "x", "y"))
     vehicles = starts_of(codes(rows["scene"]), codes(rows["track"]))
-    step_s = _native_step(time, vehicles)
+    step_s = _native_steps(time, vehicles, rows["scene"])
     new = np.zeros(len(time) + 1, bool)
     new[vehicles] = True
-    _mark_breaks(time, x, y, step_s + max(max_hole_s, step_s / 2) + 1e-3, new)
+    _mark_breaks(time, x, y, step_s, float(max_hole_s), new)
     pieces = np.flatnonzero(new)
     first = np.ceil(time[pieces[:-1]] * RATE - _CLOCK_SLACK).astype(np.int64)
     count = np.floor(time[pieces[1:] - 1] * RATE + _CLOCK_SLACK).astype(np.int64) - first + 1
@@ -61,25 +62,45 @@ def resample(rows: pd.DataFrame, max_hole_s: float) -> Resampled:
         _interpolate(tracks, rows, nearest, other, weight)
     tracks["frame"], tracks["vehicle"] = frame, tracks["track"]
     tracks["track"] = _piece_names(rows.iloc[begin]).repeat(np.diff(starts))
-    return Resampled(tracks, starts, step_s, len(pieces) - len(vehicles), int(np.diff(pieces)[~usable].sum()))
+    slowest = np.maximum.reduceat(np.where(new[:-1], 0, step_s), pieces[:-1])[usable]
+    return Resampled(
+        tracks, starts, slowest, len(pieces) - len(vehicles), int(np.diff(pieces)[~usable].sum())
+    )
 
 
-def _native_step(time: np.ndarray, vehicles: np.ndarray) -> float:
-    steps = np.delete(np.diff(time), vehicles[1:-1] - 1)
-    step_s = float(np.median(steps)) if len(steps) else 1 / RATE
-    if step_s > MAX_STEP_S:
+def _native_steps(time: np.ndarray, vehicles: np.ndarray, scene: pd.Series) -> np.ndarray:
+    """The time step of the clock that led to each row: its scene's, or its vehicle's where that is slower."""
+    steps = np.diff(time, prepend=np.nan)
+    steps[vehicles[:-1]] = np.nan
+    scenes = starts_of(codes(scene))
+    known = [own[~np.isnan(own)] for own in np.split(steps, scenes[1:-1])]
+    telling = min(_STEPS_OF_A_CLOCK, max(1, *map(len, known)))
+    usual = np.array([np.median(own) if len(own) >= telling else np.nan for own in known])
+    if (usual > MAX_STEP_S).any():
+        slowest = np.nanargmax(usual)
         raise InputError(
-            f"A vehicle's rows are {step_s:g} s apart, and the limit is {MAX_STEP_S:g} s. "
-            "Check the unit of time: it may be milliseconds or frames."
+            f"A vehicle's rows are {usual[slowest]:g} s apart in scene {scene.iloc[scenes[slowest]]}, and "
+            f"the limit is {MAX_STEP_S:g} s. Check the unit of time: it may be milliseconds or frames."
         )
+    # A scene with too few steps to tell has the clock of the others.
+    step_s = np.repeat(
+        np.nan_to_num(usual, nan=np.nan_to_num(pd.Series(usual).median(), nan=DT)), np.diff(scenes)
+    )
+    slow = (steps > 1.5 * step_s) & (steps <= MAX_STEP_S)
+    runs = starts_of(slow)
+    for run in np.flatnonzero(slow[runs[:-1]] & (np.diff(runs) >= _STEPS_OF_A_CLOCK)):
+        step_s[runs[run] : runs[run + 1]] = np.median(steps[runs[run] : runs[run + 1]])
     return step_s
 
 
 @kernel
-def _mark_breaks(time: np.ndarray, x: np.ndarray, y: np.ndarray, longest_s: float, new: np.ndarray) -> None:
+def _mark_breaks(
+    time: np.ndarray, x: np.ndarray, y: np.ndarray, step_s: np.ndarray, max_hole_s: float, new: np.ndarray
+) -> None:
     for row in range(1, len(time)):
         step, dx, dy = time[row] - time[row - 1], x[row] - x[row - 1], y[row] - y[row - 1]
         furthest = JUMP_SPEED * step if JUMP_SPEED * step > JUMP_M else JUMP_M
+        longest_s = step_s[row] + max(max_hole_s, step_s[row] / 2) + 1e-3
         new[row] |= step > longest_s or dx * dx + dy * dy > furthest * furthest
 
 

@@ -28,6 +28,7 @@ MOTOR_VEHICLES = ("car", "truck", "bus", "motorcycle")
 AUTOMATED = ("yes", "no", "unknown")
 SPLITS = ("train", "validation", "test", "extra")
 STYLES = ("non_aggressive", "aggressive")
+STATES = ["gap", "speed", "leader_speed"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Recording:
     dropped: Mapping[str, int] = field(default_factory=dict)  # rows that the reader left out, by reason
     position: Literal["centre", "front", "rear"] = "centre"  # the point of the box that x and y give
     ready_made: bool = False
+    interpolated: int = 0  # rows that the reader added to those of the file
+    own_ids: bool = False  # the ids, with what a scene's name adds to `name`, tell many vehicles apart
 
 
 def is_ready_made(tracks: pd.DataFrame) -> bool:

@@ -15,17 +15,18 @@ logger = logging.getLogger(__name__)
 
 
 def split_events(
-    events: DataFrame, pairs: str, split_seed: int, source: SourceSettings
-) -> tuple[DataFrame, DataFrame, DataFrame]:
-    from followlab.events.roster import make_roster
+    events: DataFrame, left_out: DataFrame, pairs: str, split_seed: int, source: SourceSettings
+) -> tuple[DataFrame, ...]:
+    from followlab.events.roster import held_out, roster_of
     from followlab.events.splits import summarise_splits
 
-    roster = make_roster(events, pairs, split_seed)
+    roster = roster_of(events, pairs, split_seed)
     summary = summarise_splits(roster).assign(pairs=pairs, data=source.label)
     for note in filter(None, summary["note"]):
         logger.warning(note)
     is_test = roster["split"] == "test"
-    return roster[~is_test].reset_index(drop=True), roster[is_test].reset_index(drop=True), summary
+    training, test = (roster[rows].reset_index(drop=True) for rows in (~is_test, is_test))
+    return training, test, held_out(test, left_out), summary
 
 
 def fit_styles(training_roster: DataFrame, settings: StyleSettings, split_seed: int) -> dict[str, Any]:
@@ -34,6 +35,8 @@ def fit_styles(training_roster: DataFrame, settings: StyleSettings, split_seed: 
     styling = fit_styling(training_roster, settings, split_seed)
     if styling.labels == "none":
         logger.warning("No styles, so the only group is `all`. %s", styling.reason)
+    if styling.verdict:
+        logger.warning(styling.verdict)
     return styling.model_dump()
 
 

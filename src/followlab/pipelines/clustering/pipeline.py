@@ -10,8 +10,8 @@ def create_pipeline() -> Pipeline:
         [
             Node(
                 split_events,
-                ["events", "params:pairs", "params:split_seed", "params:source"],
-                ["training_roster", "test_roster", "split_summary"],
+                ["events", "left_out_events", "params:pairs", "params:split_seed", "params:source"],
+                ["training_roster", "test_roster", "held_out", "split_summary"],
                 name="split_events",
             ),
             Node(

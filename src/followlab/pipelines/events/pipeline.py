@@ -11,10 +11,15 @@ def create_pipeline() -> Pipeline:
             Node(
                 extract,
                 ["tracks", "params:extraction", "params:source"],
-                ["event_parts", "funnel"],
+                ["event_parts", "funnel", "left_out_events"],
                 name="extract",
             ),
             Node(gather_events, ["event_parts", "funnel"], "events", name="gather_events"),
-            Node(assess_quality, ["track_quality", "events"], "quality", name="assess_quality"),
+            Node(
+                assess_quality,
+                ["track_quality", "events", "left_out_events"],
+                "quality",
+                name="assess_quality",
+            ),
         ]
     )

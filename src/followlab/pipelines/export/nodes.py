@@ -53,7 +53,7 @@ def export_sumo(
 
     drivers = saved_drivers([idm, adaptive]).values()
     events = events[events["split"] != "extra"]
-    bundle, fast_speed = Bundle(), Conditions.of(events).speeds[-1]
+    bundle, fast_speed = Bundle(), Conditions.of_checked(events).speeds[-1]
     for saved in drivers:
         facts, driver = describe(saved), load_driver(saved)
         if not isinstance(driver, AdaptiveDriver):

@@ -55,6 +55,19 @@ def _find_pairs(
     return find_encounters(partition.load(TRACK_COLUMNS + OPTIONAL_COLUMNS), vehicles, settings)
 
 
+def name_traffic(tracks: Partitions, chosen: pd.DataFrame) -> pd.DataFrame:
+    """The driver of every vehicle in the analysed scenes, so that a reward can be fitted without some."""
+    import pandas as pd
+
+    from followlab.pareto.egos import analysed
+
+    tables = []
+    for name, vehicles in analysed(chosen).groupby("partition"):
+        everyone = tracks[name].load(["scene", "vehicle", "driver"]).drop_duplicates()
+        tables.append(everyone[everyone["scene"].isin(vehicles["scene"])].astype(str))
+    return pd.concat(tables, ignore_index=True)
+
+
 def fit_spacing(steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, seed: int) -> bytes:
     """Train the spacing network and its residual correction."""
     from followlab.pareto.spacing_fit import fit_spacing

@@ -19,6 +19,7 @@ def create_pipeline() -> Pipeline:
             "chosen_egos",
         ),
         (measuring.find_pairs, ["tracks", "chosen_egos", SETTINGS], [STEPS, PAIRS]),
+        (measuring.name_traffic, ["tracks", "chosen_egos"], "ego_traffic"),
         (measuring.fit_spacing, [STEPS, PAIRS, "params:pareto.spacing", SEED], "spacing_model"),
         (measuring.score_risk, [STEPS, PAIRS, "spacing_model"], "pair_risk"),
         (measuring.fit_tail, [STEPS, "pair_risk", SETTINGS, SEED, SOURCE], ["risk_tail", "tail_stability"]),

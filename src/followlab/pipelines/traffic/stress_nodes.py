@@ -52,7 +52,7 @@ def stress_drivers(
         drivers = {
             name: saved for name, saved in drivers.items() if describe(saved)["group"] == ALL
         } or drivers
-    conditions = Conditions.of(events[events["split"] != "extra"])
+    conditions = Conditions.of_checked(events[events["split"] != "extra"])
     stress_one = partial(_stress_one, conditions=conditions, settings=settings, custom=custom)
     parts = map_partitions(stress_one, drivers, "Stress test")
     summary, cases, gains, flow, platoons = (

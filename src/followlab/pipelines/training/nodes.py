@@ -27,9 +27,9 @@ def plan_jobs(
     seeds: int,
     warmup_s: float,
     device: str,
+    extra_events: bool,
     learner: str = "",  # unused here; as an argument it makes the algorithm's code part of the node's recipe
-    surface: bytes | None = None,
-    surface_from: str | None = None,
+    surface: bytes = b"",
     surface_loader: str = "",
 ) -> list[Job]:
     from followlab.events.groups import trainable_groups
@@ -39,15 +39,38 @@ def plan_jobs(
     models = settings if isinstance(settings, dict) else {model: settings}
     if not models:
         raise Unsupported("No model of your own is named under `custom` in the parameters.")
-    if surface_from and surface is None:
-        raise InputError(f"'{surface_from}' has no saved Pareto analysis. Run its `pareto` pipeline first.")
     reward = resolve(surface_loader)(surface) if surface else None
     return [
-        Job(name, block, group, each_seed, warmup_s, device, reward)
+        Job(name, block, group, each_seed, warmup_s, device, reward, extra_events)
         for name, block in models.items()
         for group in trainable_groups(outlasting(events, warmup_s), groups)
         for each_seed in range(seed, seed + seeds)
     ]
+
+
+def hold_out_from_surface(
+    saved: bytes | None,
+    metrics: pd.DataFrame,
+    pairs: pd.DataFrame,
+    traffic: pd.DataFrame | None,
+    held_out: pd.DataFrame,
+    surface_from: str | None,
+) -> bytes:
+    """The borrowed Pareto analysis, fitted again if it saw our test drivers; empty without one."""
+    if not surface_from:
+        return b""
+    if saved is None:
+        raise InputError(f"'{surface_from}' has no saved Pareto analysis. Run its `pareto` pipeline first.")
+    import pandas as pd
+
+    from followlab.pareto.analysis import Analysis
+    from followlab.pareto.study import refit_without
+    from followlab.tracks.identity import among
+
+    vehicles = held_out.rename(columns={"follower": "vehicle"})
+    if traffic is not None:
+        vehicles = pd.concat([vehicles, traffic[among(traffic["driver"], held_out["driver"])]])
+    return refit_without(Analysis.load(saved), metrics, pairs, vehicles).to_bytes()
 
 
 def train_drivers(
@@ -119,7 +142,7 @@ def map_rewards(
 def sweep_pareto_weight(events: pd.DataFrame, source: SourceSettings, **plan: Any) -> pd.DataFrame:
     from followlab.learning.pareto_reward import sweep
 
-    if not plan["surface_from"]:
+    if not plan["surface"]:
         raise InputError("The sweep needs `surface_from=`, the name of a run with a saved Pareto analysis.")
     plan["groups"] = ["all"]
     jobs = plan_jobs(events=events, **plan)

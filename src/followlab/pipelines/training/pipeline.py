@@ -24,10 +24,10 @@ def template(model: str) -> Pipeline:
     products = ("drivers", "training", "curves", *(algorithm.products if algorithm else ()))
     fixed = {"model": model, "learner": algorithm.learner if algorithm else ""}
     plan = {"events": "training_events", "settings": f"params:{model}"}
-    plan |= parameters("groups", "seed", "seeds", "warmup_s", "device")
+    plan |= parameters("groups", "seed", "seeds", "warmup_s", "device", "extra_events")
     if model == "grpo":
         fixed["surface_loader"] = "followlab.learning.pareto_reward:from_saved"
-        plan |= {"surface": "borrowed_surface"} | parameters("surface_from")
+        plan |= {"surface": "grpo.surface"}
     tested = {"drivers": f"{model}.drivers", "events": "test_events"} | parameters("source", "warmup_s")
     rest = [] if algorithm else ["optional"]
 
@@ -88,6 +88,9 @@ def template(model: str) -> Pipeline:
     if model == "adaptive":
         box.append(node("score_bands", scoring_nodes.predict_bands, tested, "bands", "band_coverage"))
     if model == "grpo":
+        borrowed = [f"borrowed_{name}" for name in ("surface", "metrics", "pairs", "traffic")]
+        inputs = [*borrowed, "held_out", "params:surface_from"]
+        box.append(node("hold_out_from_surface", nodes.hold_out_from_surface, inputs, "surface"))
         sweep = bound(nodes.sweep_pareto_weight, **fixed)
         box.append(node("pareto_sweep", sweep, plan | parameters("source"), "trade_off", tags=["on_request"]))
         box.append(drawing("trade_off", tags=["on_request"]))

@@ -32,11 +32,12 @@ def _for_each_driver(
     """`work(driver, its group's events, warmup_s, identity)` for each saved driver that has test events."""
     from followlab.core.parallel import parallel_map
     from followlab.drivers.store import describe
-    from followlab.events.groups import of_group
+    from followlab.events.groups import ALL, of_group
     from followlab.simulation.rollout import outlasting
 
     events = outlasting(events, warmup_s)
     grouped = [(saved, describe(saved)["group"]) for saved in drivers.values()]
+    grouped.sort(key=lambda driver: driver[1] != ALL)  # so that a refusal counts all events
     own = {group: of_group(events, group) for group in {group for _, group in grouped}}
     tasks = [(saved, own[group]) for saved, group in grouped if len(own[group])]
     if not tasks:
@@ -89,17 +90,17 @@ def score_drivers(
 
 def _score(driver: Driver, events: pd.DataFrame, warmup_s: float, identity: dict) -> tuple[pd.DataFrame, ...]:
     from followlab.scoring.metrics import score_events
-    from followlab.simulation.rollout import drive
+    from followlab.simulation.rollout import simulate
 
-    driven = drive(driver, events, warmup_s)
+    driven = simulate(driver, events, warmup_s)
     rollout = driven.assign(**identity).astype({"model": "category", "group": "category"})
     return rollout, score_events(driven, events).assign(**identity)
 
 
 def _bands(driver: AdaptiveDriver, events: pd.DataFrame, warmup_s: float, identity: dict) -> pd.DataFrame:
-    from followlab.drivers.population import bands
+    from followlab.drivers.population import bands_of
 
-    return bands(driver, events, warmup_s, seed=identity["seed"]).assign(**identity)
+    return bands_of(driver, events, warmup_s, seed=identity["seed"]).assign(**identity)
 
 
 def predict_bands(

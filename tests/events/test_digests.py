@@ -1,0 +1,69 @@
+"""A model knows what it learned from, under any name."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import safetensors.torch
+
+from followlab.core.errors import InputError
+from followlab.drivers.population import bands
+from followlab.drivers.store import describe, load_driver, to_bytes
+from followlab.learning.products import borrow
+from followlab.learning.training import train
+from followlab.scoring.metrics import score, score_events
+from followlab.simulation.rollout import drive
+from followlab.tracks.digests import hash_rounded
+from tests.events.pair_files import STATES, pairs
+
+EVENTS = pairs(20).assign(event=lambda rows: rows["id"], driver="", split="train")
+UNSEEN = pairs(300, seed=1).assign(event=lambda rows: rows["id"], driver="")
+SAVED = to_bytes(train("speed_match", EVENTS).driver)
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [
+        lambda events: events,
+        lambda events: events.assign(event=events["event"] + 50, scene="elsewhere", split="test"),
+        lambda events: events[events["time"].between(7.3, 14)],
+        lambda events: events.round(2),
+        lambda events: events.assign(**(events[STATES] / 0.3048).round(3) * 0.3048),
+    ],
+    ids=["as it was", "renamed", "an excerpt", "rounded", "through feet"],
+)
+def test_a_saved_model_is_not_scored_on_what_it_learned_from(disguise):
+    events = pd.concat([disguise(EVENTS[EVENTS["id"] < 6]), UNSEEN[UNSEEN["id"] < 1004]])
+    driven = drive(load_driver(SAVED), events)
+    for scoring in (score, lambda table: score_events(table, events)):
+        with pytest.raises(InputError, match="learned from 6 of these 10 events"):
+            scoring(driven)
+    assert score(driven, in_sample=True)["events"] == 10
+
+
+def test_other_driving_is_scored():
+    assert score(drive(load_driver(SAVED), UNSEEN))["events"] == 300
+
+
+def test_bands_are_not_checked_on_what_the_model_learned_from():
+    driver = train("adaptive", EVENTS[EVENTS["time"] < 8], rounds=1, checks=1, members=1, windows=4).driver
+    with pytest.raises(InputError, match="learned from 20 of these 20"):
+        bands(driver, EVENTS)
+
+
+def test_the_hash_that_saved_models_hold_never_changes():
+    assert hash_rounded([np.array([20.0, -1.0]), np.array([10.0, 0.0])], [0.15, 0.03]).tolist() == [
+        10189367429949239694,
+        14379192517811809567,
+    ]
+
+
+def test_a_model_of_format_1_loads_but_is_not_lent_to_its_own_source():
+    facts = {"model": "speed_match", "group": "all", "seed": 0, "trained_on": "Ours", "split_seed": 0}
+    facts |= {"warmup_s": 0, "training_events": 20}
+    old = safetensors.torch.save({}, {"followlab": json.dumps(describe(SAVED) | facts | {"format": 1})})
+    assert score(drive(load_driver(old), UNSEEN)) == score(drive(load_driver(SAVED), UNSEEN))
+    assert borrow({"old": old}, {"trained_on": "Theirs", "split_seed": 0}, None).drivers == {"old": old}
+    with pytest.raises(InputError, match="Train them again"):
+        borrow({"old": old}, {"trained_on": "Ours", "split_seed": 0}, None)
