@@ -8,8 +8,8 @@ from followlab.core.units import RATE
 from followlab.tracks.digests import hash_rounded
 from followlab.tracks.schema import Recording
 
-CHANGES = 5  # of the state, a second or more apart, that tell one start from another
-RESOLUTION = 0.1  # m, m/s
+CHANGES = 6  # of the state, a second or more apart, that tell one start from another
+RESOLUTION = 0.09  # m, m/s; an odd multiple of 0.01, so that a copy with two decimals rounds alike
 _IDS_BEFORE_DIGEST = r"^.*[#:](?=[0-9a-f]{12}$)"
 _DIGEST_AFTER_IDS = r"#[0-9a-f]{12}$"
 
@@ -31,14 +31,14 @@ def opening_digests(states: list[np.ndarray], starts: np.ndarray) -> list[str]:
 def name_drivers(tracks: pd.DataFrame, starts: np.ndarray, recording: Recording) -> pd.Categorical:
     """Each row's driver, from resampled tracks that are not yet smoothed. The source's own `driver` wins.
 
-    The name is `<ids>#<digest>` where the data has ids of its own, and else `<id>:<digest>`.
+    The name is `<ids>#<digest>` where the ids alone decide the split, and else `<ids>:<digest>`.
     """
     steps = np.diff(starts)
     seconds = np.maximum((steps - 1) // RATE, 1)
     first = np.repeat(starts[:-1], seconds)
     rows = first + RATE * ranges(seconds)
-    if recording.ready_made:
-        states = [np.nan_to_num(tracks[name].to_numpy()[rows]) for name in ("gap", "speed")]
+    if recording.ready_made:  # not the gap, which a corrected vehicle length would change
+        states = [tracks["speed"].to_numpy()[rows]]
     else:
         x, y = tracks["x"].to_numpy(), tracks["y"].to_numpy()
         later = np.minimum(rows + RATE, np.repeat(starts[1:] - 1, seconds))
@@ -47,13 +47,12 @@ def name_drivers(tracks: pd.DataFrame, starts: np.ndarray, recording: Recording)
     # A vehicle of ready-made pairs has a track in each pair, and is known by one in which it follows.
     ranked = heads.sort_values("leader", key=pd.isna, kind="stable") if recording.ready_made else heads
     digest = ranked.groupby(["scene", "vehicle"])["digest"].transform("first")[heads.index]
-    vehicle = heads["vehicle"].astype(str)
-    if recording.own_ids:
-        scene = heads["scene"].astype(str).str.removeprefix(recording.name)
-        names = (scene + "/" + vehicle).str.removeprefix("/") + "#" + digest
-    else:
-        names = vehicle + ":" + digest
-    derived = as_text(names).repeat(steps)
+    # Only what a scene's name adds to the recording's is surely the data's own, and no file's name.
+    scene, prefix = heads["scene"].astype(str) + "/", recording.name + "/"
+    ids = scene.str.removeprefix(prefix).where(scene.str.startswith(prefix), "") + heads["vehicle"].astype(
+        str
+    )
+    derived = as_text(ids + ("#" if recording.own_ids else ":") + digest).repeat(steps)
     if "driver" not in tracks:
         return derived
     either = pd.CategoricalDtype(tracks["driver"].cat.categories.union(derived.categories))
