@@ -21,7 +21,7 @@ DESIGNS = {
     "default": {},
     "one encoder": {"members": 1, "windows": 256},
     "no correction": {"correction": 0},
-    "no extra events": {"extra_events": False},
+    "extra events": {"extra_events": True},
     "event starts only": {"every_window": False},
 }
 
@@ -56,10 +56,10 @@ def main(warmup_s):
         name: Job("adaptive", AdaptiveSettings(checks=1, **changes), warmup_s=warmup_s)
         for name, changes in DESIGNS.items()
     }
-    prior = CustomModel(learner="adaptive_designs:from_event_fits", extra_events=True)
+    prior = CustomModel(learner="adaptive_designs:from_event_fits")
     jobs["per-event fits as a prior"] = Job("prior", prior, warmup_s=warmup_s)
     for pooled in (True, False):
-        settings = AdaptiveSettings(checks=1, pool_styles=pooled, extra_events=False)
+        settings = AdaptiveSettings(checks=1, pool_styles=pooled)
         jobs[f"styles {'pooled' if pooled else 'apart'}"] = Job(
             "adaptive", settings, "aggressive", warmup_s=warmup_s
         )

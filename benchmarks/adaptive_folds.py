@@ -17,8 +17,8 @@ from followlab.simulation.rollout import drive
 
 FOLDS = 5
 BASELINES = {
-    "idm": IDMSettings(extra_events=True, event_fits=0),
-    "speed_match": LearnerSettings(extra_events=True),
+    "idm": IDMSettings(event_fits=0),
+    "speed_match": LearnerSettings(),
 }
 MUSTS = {
     "waymo_events:3": 0.70,
@@ -49,12 +49,12 @@ def compare(case, seeds):
     name, warmup_s = case.split(":")
     events, warmup_s = training_events(name), float(warmup_s)
     jobs = [
-        Job(model, settings, seed=seed, warmup_s=warmup_s)
+        Job(model, settings, seed=seed, warmup_s=warmup_s, extra_events=True)
         for model, settings in BASELINES.items()
         for seed in seeds
     ]
     items = [
-        (Job("adaptive", AdaptiveSettings(), seed=seed, warmup_s=warmup_s), fold)
+        (Job("adaptive", AdaptiveSettings(), seed=seed, warmup_s=warmup_s, extra_events=True), fold)
         for seed in seeds
         for fold in range(FOLDS)
     ]

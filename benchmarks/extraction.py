@@ -51,19 +51,25 @@ def simulated_period(rows, seconds):
     return ngsim_table(tracks).sort_values(["Vehicle_ID", "Frame_ID"])
 
 
+def with_noise(table, seed):
+    noise = np.random.default_rng(seed).normal(0, NOISE_M / FOOT, len(table))
+    return table.assign(Local_Y=(table["Local_Y"] + noise).round(3))
+
+
 def write_periods(table, path, periods):
     for period in range(periods):
         site = ("i-80", "us-101")[period % 2]
         clock = NGSIM_START_MS + period * 3_600_000 + 100 * table["Frame_ID"]
-        write_csv(table.assign(Location=site, Global_Time=clock), path, header=period == 0)
+        own = with_noise(table, period) if period else table  # or it would count as a copy
+        write_csv(own.assign(Location=site, Global_Time=clock), path, header=period == 0)
     return path
 
 
 def followlab_events(path):
     """The nodes of `kedro run --pipeline=events`, with their Parquet files and schema checks."""
     source = SourceSettings(format="ngsim")
-    tracks, _ = ingest(path, source, TrackSettings())
-    return gather_events(*extract(tracks, ExtractionSettings(), source))
+    tracks, *_ = ingest(path, source, TrackSettings())
+    return gather_events(*extract(tracks, ExtractionSettings(), source)[:2])
 
 
 def in_memory_events(path):

@@ -57,7 +57,8 @@ def compare_error(events):
     for group, parameters in WEN.items():
         job = Job("idm", IDMSettings(event_fits=0), group)
         drivers = (run(job, task_of(job, events)).driver, IDM(*parameters))
-        ours, wen = (score(drive(driver, of_group(events, group)))["rmspe_gap"] for driver in drivers)
+        own = of_group(events, group)
+        ours, wen = (score(drive(driver, own), in_sample=True)["rmspe_gap"] for driver in drivers)
         print(f"{group}: training gap RMSPE {ours:.4f}; with Wen's parameters {wen:.4f}")
 
 

@@ -22,6 +22,8 @@ def kedro_run(name, pipeline, **parameters):
     source, variable, place = RECORDINGS[name]
     if variable in os.environ:
         parameters["raw"] = Path(os.environ[variable]) / place
+    if source == "table":
+        parameters |= {"source.table.length_unit": "ft", "source.title": "NGSIM I-80 pairs"}
     given = ",".join(f"{key}={value}" for key, value in {"out": OUT, "name": name, **parameters}.items())
     command = [
         sys.executable,
