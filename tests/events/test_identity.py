@@ -101,6 +101,15 @@ def test_a_named_person_is_one_driver_across_scenes_and_files(tmp_path):
     assert events.groupby("driver")["split"].nunique().max() == 1
 
 
+def test_a_test_driver_s_extra_events_are_not_learned_from(tmp_path):
+    trips = PAIRS.assign(person=PAIRS["id"] % 15, part=np.where(PAIRS["id"] < 15, "train", "extra"))
+    events = Read(
+        write(tmp_path, {"a.csv": trips}), description({"driver": "person", "split": "part"})
+    ).split()
+    drivers = {split: set(own) for split, own in events.groupby("split")["driver"]}
+    assert drivers["extra"] == drivers["train"] | drivers["validation"] and drivers["test"]
+
+
 def test_an_event_is_cut_where_its_split_changes(tmp_path):
     table = PAIRS.assign(part=np.where(PAIRS["time"] < 21, "train", "test"))
     events = Read(write(tmp_path, {"a.parquet": table}), description({"split": "part"})).split()

@@ -86,7 +86,7 @@ class Study:
         }
 
 
-EVENTS = simulated_events(count=40, seconds=6)
+EVENTS = simulated_events(count=80, seconds=6)
 
 
 @pytest.fixture(scope="module")
@@ -150,7 +150,7 @@ def test_folds_compare_a_grid_on_non_test_events(study):
     table = pd.read_csv(study.newest("folded", "idm/cross_validation.csv"))
     tested = pd.read_csv(study.newest("folded", "idm/scores.csv"))["events"][0]
     assert list(table["setting"]) == ["headway=[0.1, 3]", "headway=[0.1, 0.2]"]
-    assert (table["events"] == 40 - tested).all()
+    assert (table["events"] == 80 - tested).all()
 
 
 def test_borrowed_drivers_are_not_tested_on_their_training_events(study):

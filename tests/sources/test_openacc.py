@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from followlab.core.errors import InputError
+from followlab.tracks.identity import split_keys
 from tests.sources import reading
 from tests.sources.traffic import motorway
 from tests.sources.writers import openacc_table, write_openacc
@@ -48,6 +49,13 @@ def test_no_event_spans_a_change_of_driver_or_lasts_over_a_minute(tmp_path):
     steps = events[events["follower"] == "2"].groupby("follower_type", observed=True).size()
     assert steps.to_dict() == {"av": 300, "human": len(table) - 300}
     assert 30 < events["time"].max() <= 60
+
+
+def test_a_car_that_is_in_several_files_has_one_split(tmp_path):
+    for lane in (1, 2):
+        write_openacc(openacc_table(motorway(3, (lane,))).dropna(), tmp_path / f"day{lane}.csv")
+    firsts = reading.events("openacc", tmp_path).drop_duplicates(["scene", "follower"])
+    assert split_keys(firsts["driver"]).groupby(firsts["follower"]).nunique().to_dict() == {"2": 1, "3": 2}
 
 
 def test_rows_around_a_jump_in_position_are_dropped_and_counted(tmp_path):

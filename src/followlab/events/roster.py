@@ -22,15 +22,15 @@ def make_roster(
 
 
 def roster_of(events: pd.DataFrame, pairs: str, split_seed: int) -> pd.DataFrame:
-    """The checked events of one kind of pair, and the source's `extra` events whatever their kind."""
+    """The checked events of one kind of pair, and the source's `extra` ones that no test driver drove."""
     firsts = events.assign(driver=name_drivers(events)).drop_duplicates("event")
     firsts = firsts.assign(split=firsts.get("split"), own_style=firsts.get("style"))
     selected = select_pairs(firsts, pairs).query("split != 'extra'")
     if selected.empty:
         raise Unsupported(f"All events of pairs={pairs} are marked `extra`, so none is left to test on.")
-    roster = pd.concat(
-        [selected.assign(split=assign_splits(selected, split_seed)), firsts.query("split == 'extra'")]
-    )
+    selected = selected.assign(split=assign_splits(selected, split_seed))
+    extra = firsts.query("split == 'extra'")
+    roster = pd.concat([selected, extra[~extra["driver"].isin(selected.query("split == 'test'")["driver"])]])
     roster = roster[["event", "scene", "follower", "driver", "split", "own_style"]].astype("str")
     measures = measure_features(events).assign(duration_s=events.groupby("event")["time"].max())
     return roster.join(measures.rename(index=str), on="event").sort_values("event", ignore_index=True)

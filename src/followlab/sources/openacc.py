@@ -45,7 +45,16 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
         parts.append(rows[~(jumps | unmarked)])
     rows = pd.concat(parts, ignore_index=True)
     rows = rows.assign(scene=constant(unit.name, len(rows)), speed=speeds_along_line(rows))
-    yield Recording(unit.name, rows, dict(+dropped))
+    # The same cars, and so their ACC systems and most often their drivers, recur in many files.
+    cars = {str(number): column_key(car) for number, car in enumerate(_line(table, "Vehicle_order"), 1)}
+    lasting_ids = {number: car for number, car in cars.items() if car}
+    yield Recording(unit.name, rows, dict(+dropped), lasting_ids=lasting_ids)
+
+
+def _line(table: TableFile, title: str) -> list[str]:
+    """The cells after this title in the lines above the header."""
+    lines = (cells[1:] for cells in table.preamble if cells[1:] and column_key(cells[0]) == column_key(title))
+    return next(lines, [""])
 
 
 def _vehicle_numbers(table: TableFile) -> list[int]:
@@ -68,8 +77,7 @@ def _columns(vehicles: list[int]) -> Columns:
 
 def _usual_mode(table: TableFile, number: int) -> str:
     """Whether a vehicle is automated where no Driver cell says so, from the `ACC` line above the header."""
-    lines = (cells for cells in table.preamble if len(cells) > 1 and column_key(cells[0]) == "acc")
-    flag = re.sub(r"[.,]0+$", "", next(lines, ["", ""])[1].strip())
+    flag = re.sub(r"[.,]0+$", "", _line(table, "ACC")[0].strip())
     if flag == MANUAL:
         return "no"
     if flag == FOLLOWERS_ON_ACC:

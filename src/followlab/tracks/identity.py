@@ -52,7 +52,8 @@ def name_drivers(tracks: pd.DataFrame, starts: np.ndarray, recording: Recording)
     ids = scene.str.removeprefix(prefix).where(scene.str.startswith(prefix), "") + heads["vehicle"].astype(
         str
     )
-    derived = as_text(ids + ("#" if recording.own_ids else ":") + digest).repeat(steps)
+    lasting = heads["vehicle"].astype(str).map(recording.lasting_ids).astype("str") + "#"
+    derived = as_text(lasting.fillna(ids + ("#" if recording.own_ids else ":")) + digest).repeat(steps)
     if "driver" not in tracks:
         return derived
     either = pd.CategoricalDtype(tracks["driver"].cat.categories.union(derived.categories))

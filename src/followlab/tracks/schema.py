@@ -46,6 +46,7 @@ class Recording:
     ready_made: bool = False
     interpolated: int = 0  # rows that the reader added to those of the file
     own_ids: bool = False  # the ids, with what a scene's name adds to `name`, tell many vehicles apart
+    lasting_ids: Mapping[str, str] = field(default_factory=dict)  # by track, where all files name it alike
 
 
 def is_ready_made(tracks: pd.DataFrame) -> bool:
