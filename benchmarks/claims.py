@@ -1,22 +1,21 @@
 """How often equal models get a lead called real, and how often intervals cover, on real per-event errors.
 
-The ten models are trained on each set of recordings and drive all its events. Those drivers are then the
-population, whose true scores are known, and each trial draws a test set from it.
+Each event of a set of recordings is driven by ten models that did not learn from it: in two folds, or as a
+test event. Those drivers are then the population, whose true scores are known, and each trial draws from it.
 """
 
 import argparse
 
 import numpy as np
 import pandas as pd
-from recordings import kedro_run, stored
+from recordings import OUT, kedro_run, stored
 
 from followlab.core.parallel import parallel_map, spread_over
-from followlab.drivers.store import IDENTITY, describe, load_driver
 from followlab.learning.registry import ALGORITHMS
-from followlab.scoring.bootstrap import RISK, ratio_limits
+from followlab.project import load, open_session
+from followlab.scoring.bootstrap import ratio_limits
 from followlab.scoring.leaderboard import score_limits, score_tables
-from followlab.scoring.metrics import SUMS, score_events
-from followlab.simulation.rollout import drive
+from followlab.scoring.metrics import SUMS
 
 NAMES = ("waymo_events", "ngsim_events", "ngsim_pairs")
 DRIVERS = (6, 10, 18, 41, 100)
@@ -33,16 +32,9 @@ NULLS = {
 
 
 def real_scores(name):
-    kedro_run(name, "evaluation", groups="all")
-    events = pd.concat([stored(name, f"{part}_events") for part in ("training", "test")])
-    events = events[events["split"] != "extra"].astype({"event": "str"}).reset_index(drop=True)
-    saved = [file for model in ALGORITHMS for file in stored(name, f"{model}.drivers").values()]
-    return pd.concat(
-        score_events(drive(load_driver(file), events), events).assign(
-            **{key: describe(file)[key] for key in IDENTITY}
-        )
-        for file in saved
-    )
+    kedro_run(name, "evaluation", groups="all", folds=2)
+    tables = [f"{model}.{table}" for model in ALGORITHMS for table in ("fold_scores", "event_scores")]
+    return pd.concat(stored(name, table) for table in tables)
 
 
 def by_driver(scores, column):
@@ -86,7 +78,7 @@ def coverage(errors, steps, drivers, seeds, trials, rng):
     return f"{np.mean((low <= 1) & (high >= 1)):.1%} ({np.median(high - low):.2f})"
 
 
-def whole_tables(errors, steps, drivers, trials, rng, risk=RISK):
+def whole_tables(errors, steps, drivers, trials, rng):
     """Through `score_tables`, with group `all` and two styles that halve it. True differences are known."""
     truth, found = errors.sum(1) / steps.sum(), []
     for _ in range(trials):
@@ -96,7 +88,7 @@ def whole_tables(errors, steps, drivers, trials, rng, risk=RISK):
         scores = scores.assign(event=scores["driver"], seed=0, crashed=False)
         scores = scores.assign(gap_error=errors[:, chosen].ravel(), steps=np.tile(steps[chosen], len(errors)))
         styles = scores.assign(group=np.where(scores["driver"] % 2, "aggressive", "non_aggressive"))
-        pairs = score_tables(pd.concat([scores.assign(group="all"), styles]), risk)[1]
+        pairs = score_tables(pd.concat([scores.assign(group="all"), styles]))[1]
         true = truth[pairs["model"]] - truth[pairs["rival"]]
         missed = (true < pairs["mse_gap_difference_low"]) | (true > pairs["mse_gap_difference_high"])
         found.append({"any lead": pairs["real"].any(), "any interval misses": missed.any()})
@@ -116,13 +108,13 @@ def simulate(task):
         seeds: {n: coverage(errors, steps, n, seeds, trials, rng) for n in DRIVERS[1:]} for seeds in (1, 3)
     }
     tables = {
-        "skewed": whole_tables(made_equal(errors, "skewed", rng), steps, 41, trials // 5, rng),
-        "as they are": whole_tables(errors, steps, 41, trials // 5, rng),
+        "skewed": whole_tables(made_equal(errors, "skewed", rng), steps, 41, trials // 2, rng),
+        "as they are": whole_tables(errors, steps, 41, trials // 2, rng),
     }
     parts = {
         "Trials with any false lead, by null, seeds and drivers (must: 7%)": leads,
         "Coverage of the gap MSE (and width), by seeds and drivers (must: 92% from 18)": covered,
-        "Whole tables of 41 drivers and two styles, in a fifth of the trials": tables,
+        "Whole tables of 41 drivers and two styles, in half as many trials": tables,
     }
     return f"\n{name}: {len(steps)} drivers, {trials} trials\n" + "\n".join(
         f"{title}\n{pd.DataFrame(part).T.to_string(float_format='{:.1%}'.format)}"
@@ -131,16 +123,19 @@ def simulate(task):
 
 
 def demo_leads():
-    kedro_run("demo", "evaluation")
-    pairs = stored("demo", "differences").query("group == 'all' and rival == 'adaptive'")
-    print("\ndemo (simulated): each model that is behind the adaptive driver")
-    print(pairs.filter(regex="^model|drivers|mse_gap_ratio|real").round(2).to_string(index=False))
+    place, tables = {"env": "demo", "out": OUT, "name": "demo_folds"}, ["differences", "fold_differences"]
+    with open_session(**place, groups="all", folds=5) as session:
+        session.run(to_outputs=tables)
+    for table in tables:
+        pairs = load(table, **place).query("model == 'adaptive' or rival == 'adaptive'")
+        print(f"\ndemo (simulated), {table}: the adaptive driver and each other model")
+        print(pairs.filter(regex="^model|^rival$|drivers|mse_gap_ratio|real").round(2).to_string(index=False))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=NAMES, help="recordings")
-    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--trials", type=int, default=500)
     options = parser.parse_args()
     tasks = [(name, real_scores(name), options.trials) for name in options.names]
     with spread_over():

@@ -77,7 +77,7 @@ def against_one_cloud(name, events, seeds):
     print(
         "Stability {stability:.2f}; single clouds {mean:.2f} ({low:.2f}-{high:.2f})".format(**figures.mean())
     )
-    clouds = 6 * len(seeds)
+    clouds = 4 * len(seeds)
     print(f"Of {clouds} single clouds, called distinct:", clouds_called_distinct(make_roster(events), clouds))
 
 
