@@ -49,6 +49,16 @@ def test_matching_removes_the_effect_of_speed_and_intervals_cover_the_truth():
     assert np.mean(covered) >= 0.85
 
 
+def test_among_many_equal_measures_hardly_any_table_shows_a_difference():
+    rng, names, found = np.random.default_rng(0), list("abcdefghi"), []
+    for _ in range(100):
+        rows = pd.DataFrame(rng.lognormal(0, 0.5, (24, 9)), columns=names)
+        rows = rows.assign(driver=range(24), kind=["behind_av", "behind_human"] * 12, band=1)
+        table = matched_means(rows, names)[0]
+        found.append((table["difference_low"] * table["difference_high"] > 0).any())
+    assert np.mean(found) <= 0.07
+
+
 def test_each_band_has_its_own_means_and_drivers():
     rows = in_shared_bands(drivers_at_speeds(np.random.default_rng(0), 0.0), 2, 5)
     by_band = matched_means(rows, ["speed", "gap"])[1].query("measure == 'gap'")

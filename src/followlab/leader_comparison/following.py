@@ -21,6 +21,7 @@ TRAIT_UNITS = {
     "idm_deceleration": "m/s²",
     "idm_desired_speed": "m/s",
 }
+COMPARISONS = len(STEP_UNITS | TRAIT_UNITS)
 FITS_PER_KIND = 500
 EVENT_BAND_FACTOR = 2  # whole events are far fewer than steps, so their bands are wider
 
@@ -73,12 +74,14 @@ def compare_following(
         time_gap=steps["gap"] / steps["speed"],
         headway=(steps["gap"] + steps["leader_length"]) / steps["speed"],
     )
-    overall, by_speed = matched_means(steps, list(STEP_UNITS))
+    overall, by_speed = matched_means(steps, list(STEP_UNITS), COMPARISONS)
     traits = in_shared_bands(
         fitted_traits(events, bounds, seed), settings.speed_bin * EVENT_BAND_FACTOR, settings.fewest_drivers
     )
     if len(traits):
-        overall = pd.concat([overall, matched_means(traits, list(TRAIT_UNITS))[0]], ignore_index=True)
+        overall = pd.concat(
+            [overall, matched_means(traits, list(TRAIT_UNITS), COMPARISONS)[0]], ignore_index=True
+        )
     by_speed = by_speed[by_speed["measure"] != "speed"].sort_values(["measure", "speed"], ignore_index=True)
     for table in (overall, by_speed):
         table.insert(1, "unit", table["measure"].map(STEP_UNITS | TRAIT_UNITS))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from followlab.core.intervals import QUANTILES
+from followlab.core.intervals import QUANTILES, joint_margins
 from followlab.scoring.resampling import driver_weights
 
 KINDS = ("behind_av", "behind_human")
@@ -18,14 +18,19 @@ def in_shared_bands(rows: pd.DataFrame, width: float, fewest_drivers: int) -> pd
     return rows[rows["band"].isin(drivers.index[(drivers >= fewest_drivers).all(axis=1)])]
 
 
-def _with_intervals(means: np.ndarray) -> dict[str, np.ndarray]:
-    """`means` is (1 + resamples, kind, ...): first the data as it is."""
+def _with_intervals(means: np.ndarray, counts: pd.DataFrame, comparisons: int) -> pd.DataFrame:
+    """`means` is (1 + resamples, kind, ...): first the data as it is. `counts` has each row's drivers."""
     columns: dict[str, np.ndarray] = {}
-    av, human = means[:, 0], means[:, 1]
-    for name, values in zip((*KINDS, "difference"), (av, human, av - human), strict=True):
+    for name, values in zip(KINDS, means.swapaxes(0, 1), strict=True):
         low, high = np.nanquantile(values[1:], QUANTILES, axis=0)
         columns |= {name: values[0].ravel(), f"{name}_low": low.ravel(), f"{name}_high": high.ravel()}
-    return columns
+    differences = means[:, 0] - means[:, 1]
+    difference, margin = (
+        differences[0].ravel(),
+        joint_margins(differences[1:], counts.min(axis=1), comparisons),
+    )
+    columns |= {"difference": difference, "difference_low": difference - margin}
+    return pd.DataFrame(columns | {"difference_high": difference + margin}).join(counts)
 
 
 def _count_drivers(rows: pd.DataFrame) -> dict[str, int]:
@@ -33,10 +38,13 @@ def _count_drivers(rows: pd.DataFrame) -> dict[str, int]:
     return {kind.replace("behind", "drivers"): int(counts[kind]) for kind in KINDS}
 
 
-def matched_means(rows: pd.DataFrame, measures: Sequence[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def matched_means(
+    rows: pd.DataFrame, measures: Sequence[str], comparisons: int | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A row per measure over all bands, and a row per measure in each band.
 
     Both kinds get the same mix of speeds: a band counts by the rows of the kind that is rarer in it.
+    A table's differences hold all at once; give `comparisons` if the first will get further rows.
     """
     driver, drivers = pd.factorize(rows["driver"], sort=True)
     band, bands = pd.factorize(rows["band"], sort=True)
@@ -52,8 +60,11 @@ def matched_means(rows: pd.DataFrame, measures: Sequence[str]) -> tuple[pd.DataF
 
     counts = pd.DataFrame(_count_drivers(own) for _, own in rows.groupby("band"))
     labels = {"measure": np.tile(measures, len(bands)), "speed": np.repeat(bands, len(measures))}
-    each_band = pd.DataFrame(labels | _with_intervals(by_band))
+    counts = counts.loc[counts.index.repeat(len(measures))].reset_index(drop=True)
+    in_all = pd.DataFrame([_count_drivers(rows)] * len(measures))
     return (
-        pd.DataFrame({"measure": measures} | _with_intervals(overall)).assign(**_count_drivers(rows)),
-        each_band.join(counts.loc[counts.index.repeat(len(measures))].reset_index(drop=True)),
+        pd.DataFrame({"measure": measures}).join(
+            _with_intervals(overall, in_all, comparisons or len(measures))
+        ),
+        pd.DataFrame(labels).join(_with_intervals(by_band, counts, len(counts))),
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unsupported
-from followlab.core.intervals import draw_counts, interval
+from followlab.core.intervals import draw_counts, interval, joint_margins
 from followlab.pareto.front import HEADROOMS, chance_sizes, on_front, points_of
 from followlab.pareto.resampling import FEWEST_VEHICLES, resampled_means, resampled_medians, vehicle_numbers
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
@@ -119,8 +119,8 @@ def compare_drivers(
         side = steps[steps["driver"] == driver]
         vehicles = vehicle_numbers(side)
         sides[driver] = side, vehicles, draw_counts(vehicles.max() + 1, settings.resamples, seed + offset)
-    rows = []
-    for name in [*OBJECTIVES, *HEADROOMS, *measured]:
+    rows, measures = [], [*OBJECTIVES, *HEADROOMS, *measured]
+    for name in measures:
         row: dict[str, Any] = {"measure": name}
         draws = {}
         for driver, (side, vehicles, counts) in sides.items():
@@ -132,6 +132,11 @@ def compare_drivers(
                 row |= interval(driver, draws[driver])
         row["difference"] = row["av"] - row["human"]
         if len(draws) == 2:
-            row |= interval("difference", draws["av"] - draws["human"])
+            fewest = min(row["av_vehicles"], row["human_vehicles"])
+            (margin,) = joint_margins(draws["av"] - draws["human"], fewest, len(measures))
+            row |= {
+                "difference_low": row["difference"] - margin,
+                "difference_high": row["difference"] + margin,
+            }
         rows.append(row)
     return pd.DataFrame(rows).dropna(subset="difference", ignore_index=True)

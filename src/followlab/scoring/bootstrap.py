@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import stdtrit
 
+from followlab.core.intervals import RISK
 from followlab.scoring.resampling import RESAMPLES, driver_weights
 
-RISK = 0.05
 FEWEST_DRIVERS = 10  # with fewer, equal models too often fall in the same order on every driver
 HEAVY_TAIL = 3  # times Student's quantile
 FURTHEST = np.log(1000)  # a limit this far from its estimate says only that there is none
