@@ -2,12 +2,14 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+import yaml
 
 from followlab.core.errors import InputError
 from followlab.events.schema import PAIRS
 from followlab.parameters import Pairs
 from followlab.settings import CONFIG_LOADER_ARGS, ProjectConfigLoader
 from followlab.sources.registry import READERS
+from followlab.starter import make_working_folder
 
 CONF = Path(__file__).parents[1] / "conf"
 
@@ -39,6 +41,15 @@ def test_the_template_of_a_table_declares_no_unit_for_the_user():
 def test_a_size_that_would_take_all_memory_is_refused(settings, cause):
     with pytest.raises(InputError, match=cause):
         read(grpo=settings)
+
+
+def test_a_working_folder_gets_the_datasets_that_its_catalog_lacks_and_keeps_its_own(tmp_path):
+    make_working_folder(tmp_path)
+    own = {"funnel": {"type": "followlab.storage.datasets.Table", "filepath": "02_intermediate/mine.csv"}}
+    (tmp_path / "conf/base/catalog_events.yml").write_text(yaml.safe_dump(own))
+    catalog = ProjectConfigLoader(tmp_path / "conf", **CONFIG_LOADER_ARGS)["catalog"]
+    assert catalog["events"]["filepath"] == "data/03_primary/demo/events.parquet"
+    assert catalog["funnel"]["filepath"] == "data/02_intermediate/demo/mine.csv"
 
 
 def test_an_override_keeps_its_siblings():

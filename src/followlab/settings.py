@@ -1,14 +1,30 @@
 """Kedro's settings for this project."""
 
+from pathlib import Path
+from typing import Any
+
+import yaml
+
 from followlab.parameters import Parameters
 from followlab.pipelines.clustering.hooks import SplitHooks
+from followlab.starter import TEMPLATE
 from followlab.storage.catalog import Catalog
 from followlab.storage.config import ConfigLoader, Context
 from followlab.storage.session import RefreshSession
 
 
 class ProjectConfigLoader(ConfigLoader):
+    """The pipelines' own datasets come with the package, so a working folder outlives an upgrade."""
+
     model = Parameters
+
+    def __getitem__(self, key: str) -> dict[str, Any]:
+        found = super().__getitem__(key)
+        if key != "catalog" or Path(self.conf_source).resolve() == TEMPLATE / "conf":
+            return found
+        files = sorted(TEMPLATE.glob("conf/base/catalog*.yml"))
+        shipped = {name: entry for file in files for name, entry in yaml.safe_load(file.read_bytes()).items()}
+        return {name: self._place(entry) for name, entry in shipped.items()} | found
 
 
 HOOKS = (SplitHooks(),)

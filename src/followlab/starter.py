@@ -6,6 +6,8 @@ from followlab.sources.registry import READERS
 from followlab.storage.files import atomically, files_in
 
 PACKAGE = Path(__file__).parent
+# A wheel carries the files inside the package; an editable install has the checkout's.
+TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
 # Listed one by one, as in pyproject.toml, so that private configuration is never copied.
 COPIED = [
     "conf/logging.yml",
@@ -25,13 +27,11 @@ WRITTEN = {
 
 def make_working_folder(folder: Path) -> tuple[list[str], list[str]]:
     """Add what is missing to `folder`; return the names that were made and those that were there already."""
-    # A wheel carries the files inside the package; an editable install has the checkout's.
-    template = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
     contents = {name: text.encode() for name, text in WRITTEN.items()}
-    for path in (template / name for name in COPIED):
+    for path in (TEMPLATE / name for name in COPIED):
         for file in [path] if path.is_file() else files_in(path).values():
             if not file.name.startswith("credentials"):
-                contents[file.relative_to(template).as_posix()] = file.read_bytes()
+                contents[file.relative_to(TEMPLATE).as_posix()] = file.read_bytes()
 
     kept = [name for name in contents if (folder / name).exists() or (folder / name).is_symlink()]
     made = [name for name in contents if name not in kept]
