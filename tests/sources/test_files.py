@@ -1,8 +1,11 @@
 """Every file under `raw=` is read, is named as left out, or stops the run."""
 
 import bz2
+import io
 import lzma
+import os
 import shutil
+import tarfile
 import zipfile
 
 import pandas as pd
@@ -39,11 +42,21 @@ def save(folder, files):
     return folder
 
 
+def tarred(files):
+    content = io.BytesIO()
+    with tarfile.open(fileobj=content, mode="w:gz") as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
 def outcomes(raw, env="table"):
     return reading.accounts(env, raw, TABLE if env == "table" else None)[2]["outcome"].to_dict()
 
 
-def test_files_are_counted_and_those_left_out_are_named(tmp_path, caplog):
+def test_files_are_counted_and_those_that_may_be_recordings_are_named(tmp_path, caplog):
     plain = ["LICENSE", "README.txt", "SHA256SUMS.txt", "b.csv.part", "paper.pdf", "site.png"]
     files = {"a.csv": csv(10), "b.csv.bz2": bz2.compress(csv(11))} | {n: n.encode() for n in plain}
     tracks, counts, table = reading.accounts("table", save(tmp_path, files), TABLE)
@@ -51,11 +64,42 @@ def test_files_are_counted_and_those_left_out_are_named(tmp_path, caplog):
     assert table["rows"].to_dict() == {"a.csv": 42, "b.csv.bz2": 42} | dict.fromkeys(plain, 0)
     assert table.index[table["outcome"] == "passed over"].tolist() == plain
     assert counts[["files read", "files passed over", "rows read"]].tolist() == [2, 6, 84]
-    assert all(name in caplog.text for name in plain[:5]) and "and 1 more" in caplog.text
+    assert [name for name in plain if name in caplog.text] == ["b.csv.part"]
+
+
+def test_what_comes_with_a_download_is_listed_without_a_remark(tmp_path, caplog):
+    notes = ["Read me.txt", "MANIFEST.TXT", "Terms of use.txt", "COPYING", "map.osm.bz2"]
+    others = dict.fromkeys(notes, b"words\n") | {
+        "road.kml": b"1.5,2.5,0\n" * 9,
+        "metadata.json": b"[1]," * 99,
+    }
+    others |= {"all.tar.gz": tarred({"./day/a.csv": csv(10), "Thumbs.db": b"x"})}
+    save(tmp_path, {"a.csv": csv(10), "Thumbs.db": b"y"} | others)
+    assert outcomes(tmp_path) == {"a.csv": "read"} | dict.fromkeys(others, "passed over")
+    assert not caplog.text
+    assert outcomes(save(tmp_path, {"run2_notes.csv": b"a,b\n1,2\n"})) and "run2_notes.csv" in caplog.text
+
+
+def test_the_demo_s_own_files_get_no_remark(request, caplog):
+    assert outcomes(request.config.rootpath / "data/01_raw/demo", "demo")["true_styles.csv"] == "passed over"
+    assert not caplog.text
+
+
+def test_a_name_that_is_not_utf8_is_refused_only_for_a_recording(tmp_path):
+    save(tmp_path, {"a.csv": csv(10), os.fsdecode(b"caf\xe9.log"): b"words"})
+    assert list(outcomes(tmp_path).values()) == ["read", "passed over"]
+    with pytest.raises(InputError, match="not UTF-8.*Rename"):
+        outcomes(save(tmp_path, {os.fsdecode(b"caf\xe9.csv"): csv(11)}))
+
+
+def test_floating_car_data_under_another_suffix_stops_the_run(tmp_path):
+    save(tmp_path, {"a.xml": b"<fcd-export/>", "b.out": b"<!-- header -->\n<fcd-export/>"})
+    with pytest.raises(InputError, match="b.out holds floating-car data"):
+        outcomes(tmp_path, "sumo")
 
 
 def test_thousands_of_other_files_get_one_short_line(tmp_path, caplog):
-    save(tmp_path, {"a.csv": csv(10)} | {f"frames/{number}.jpg": b"" for number in range(2000)})
+    save(tmp_path, {"a.csv": csv(10)} | {f"frames/{number}.bin": b"" for number in range(2000)})
     assert len(outcomes(tmp_path)) == 2001
     assert "and 1,995 more" in caplog.text and len(caplog.text) < 400
 
@@ -67,7 +111,10 @@ def test_thousands_of_other_files_get_one_short_line(tmp_path, caplog):
         ("newer.zip", {"a.csv": csv(10).replace(b"30.0", b"31.0")}, "its a.csv is not in the folder"),
         ("nested.zip", {"inner.zip": b"PK"}, "its inner.zip is not in the folder"),
         ("cut.zip", b"PK\3\4", "damaged archive"),
-        ("more.tar.gz", b"", "is an archive"),
+        ("more.tar.gz", tarred({"b.csv": csv(11)}), "its b.csv is not in the folder"),
+        ("cut.tgz", tarred({"a.csv": csv(10)})[:200], "damaged archive"),
+        ("more.7z", b"", "is an archive"),
+        ("excitation.xlsx", b"PK", "is a workbook"),
         ("b.csv.xz", lzma.compress(csv(11)), "is compressed"),
         ("b.xlsx", b"PK", "is a workbook"),
         ("run_with_notes.xlsx", b"PK", "is a workbook"),

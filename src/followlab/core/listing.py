@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from followlab.core.errors import InputError
 from followlab.core.outputs import is_output
 
-_SYSTEM_FOLDERS = ("lost+found", "$RECYCLE.BIN", "System Volume Information")
+_SYSTEM_NAMES = ("lost+found", "$RECYCLE.BIN", "System Volume Information", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def raw_folder(raw: Path) -> Path:
 
 def is_hidden(name: str) -> bool:
     """Whether a file or folder is the system's own, or a spreadsheet's lock."""
-    return name.startswith((".", "~$")) or name in _SYSTEM_FOLDERS
+    return name.startswith((".", "~$")) or name.endswith(":Zone.Identifier") or name in _SYSTEM_NAMES
 
 
 def list_files(raw: Path) -> Listing:

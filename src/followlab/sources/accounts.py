@@ -10,6 +10,7 @@ import pandas as pd
 from followlab.core.errors import InputError
 from followlab.core.listing import raw_folder
 from followlab.core.wording import listed
+from followlab.sources.file_kinds import named_like_a_note, surely_a_note
 from followlab.sources.other_files import PASSED_OVER, READ, REPEAT, Fate
 from followlab.sources.reader import Unit
 from followlab.sources.settings import SourceSettings
@@ -33,7 +34,10 @@ def row_counts(account: Account) -> pd.DataFrame:
 def file_table(
     raw: Path, units: Sequence[Unit], others: Mapping[str, Fate], counts: pd.DataFrame, repeats: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row for each file: its `outcome` and `why`, the `rows` that it held, and the `rows_kept`."""
+    """A row for each file: its `outcome` and `why`, the `rows` that it held, and the `rows_kept`.
+
+    `remark` says whether a run names the file.
+    """
     folder = raw_folder(raw)
     names = {unit.name: _name(unit.path, folder) for unit in units}
     totals = counts.groupby(["unit", "measure"])["value"].sum().to_dict()
@@ -44,21 +48,26 @@ def file_table(
         if (unit.name, _READ) not in totals:
             continue
         rows, kept = totals[unit.name, _READ], totals[unit.name, _KEPT]
-        fate = Fate(READ, "" if kept else "no row is usable")
+        fate = Fate(READ, "") if kept else Fate(READ, "no row is usable", remark=True)
         if (own := repeated.get(unit.name)) is not None:
             originals = listed(list(dict.fromkeys(names[name] for name in own["original"])))
             some = f"{len(own):,} of its scenes left out, as repeats of scenes in {originals}"
-            fate = Fate(READ, some) if kept else Fate(REPEAT, f"the same scenes as {originals}")
+            fate = Fate(READ, some, True) if kept else Fate(REPEAT, f"the same scenes as {originals}", True)
         read[names[unit.name]] = (*fate, rows, kept)
         for path in unit.companions:
             beside.setdefault(_name(path, folder), Fate(READ, f"goes with {names[unit.name]}"))
-    fates = dict.fromkeys(names.values(), Fate(PASSED_OVER, "holds no recording")) | beside | dict(others)
+    fates = {name: _without_recording(name) for name in names.values()} | beside | dict(others)
     table = {name: (*fate, 0, 0) for name, fate in fates.items()} | read
     return pd.DataFrame(
         # A name from another system's archive may not be text at all.
         [(name.encode(errors="backslashreplace").decode(), *table[name]) for name in sorted(table)],
-        columns=["file", "outcome", "why", "rows", "rows_kept"],
+        columns=["file", "outcome", "why", "remark", "rows", "rows_kept"],
     )
+
+
+def _without_recording(name: str) -> Fate:
+    """A reader found none in it. Only of a table such as `run2_with_notes.csv` is that a guess."""
+    return Fate(PASSED_OVER, "holds no recording", remark=named_like_a_note(name) and not surely_a_note(name))
 
 
 def _name(path: Path, folder: Path) -> str:
@@ -66,10 +75,9 @@ def _name(path: Path, folder: Path) -> str:
 
 
 def tell_of_unread(files: pd.DataFrame) -> None:
-    """Name the first few files that were left out, wholly or in part."""
-    lacking = (files["outcome"] != READ) | ((files["rows"] > 0) & (files["why"] != ""))
+    """Name the first few files that were left out, wholly or in part, and that may hold recordings."""
     titles = {PASSED_OVER: "Passed over", REPEAT: "Left out as repeats", READ: "Not all used"}
-    for outcome, own in files[lacking].groupby("outcome"):
+    for outcome, own in files[files["remark"]].groupby("outcome"):
         told = listed((own["file"] + " (" + own["why"] + ")").tolist(), NAMED_FILES)
         rest = "; files.csv lists all" if len(own) > NAMED_FILES else ""
         logging.getLogger(__name__).warning("%s: %s%s.", titles[outcome], told, rest)

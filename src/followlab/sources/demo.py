@@ -28,4 +28,4 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
     yield Recording(unit.name, rows.assign(scene=unit.name, time=rows.pop("frame") * DT))
 
 
-READER = Reader(patterns=("*.parquet",), read=read, how_to_get=HOW_TO_GET)
+READER = Reader(patterns=("*.parquet",), read=read, how_to_get=HOW_TO_GET, extras=("true_styles.csv",))

@@ -60,7 +60,7 @@ def read_raw(
     units = {unit.name: unit for unit in find_units(raw, reader, listing)}
     used = {path.absolute() for unit in units.values() for path in (unit.path, *unit.companions)}
     others = judge_others({name: path.absolute() for name, path in listing.files.items()}, used, reader)
-    others |= {f"{name}/": Fate(PASSED_OVER, why) for name, why in listing.links.items()}
+    others |= {f"{name}/": Fate(PASSED_OVER, why, remark=True) for name, why in listing.links.items()}
 
     parts = read_jobs({name: Job(unit) for name, unit in units.items()})
     repeats = find_repeats(_stacked(parts, "scenes", ["unit", "recording", "number", "scene", "digest"]))
@@ -75,7 +75,8 @@ def read_raw(
     files = file_table(raw, list(units.values()), others, counts, repeats)
     quality = quality_table(raw, source, counts, files)
     tell_of_unread(files)
-    return {key: part["tracks"] for key, part in parts.items() if "tracks" in part}, quality, files
+    tracks = {key: part["tracks"] for key, part in parts.items() if "tracks" in part}
+    return tracks, quality, files.drop(columns="remark")
 
 
 def read_unit(job: Job, source: SourceSettings, settings: TrackSettings) -> Iterator[dict[str, pd.DataFrame]]:

@@ -2,8 +2,6 @@
 
 import hashlib
 import re
-import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache, partial
@@ -16,6 +14,7 @@ import pyarrow.parquet as pq
 from followlab.core.errors import InputError
 from followlab.core.listing import is_hidden
 from followlab.sources import file_kinds as kinds
+from followlab.sources.archives import DAMAGED, Unpacked
 from followlab.sources.reader import Reader, shortest_first
 from followlab.sources.text_layout import head_lines, holds_numbers, open_bytes
 
@@ -32,6 +31,7 @@ class Fate(NamedTuple):
 
     outcome: str
     why: str
+    remark: bool = False  # whether a run names it, as the user may have meant it to be read
 
 
 class _Refusal(Exception):
@@ -41,17 +41,20 @@ class _Refusal(Exception):
 def judge_others(files: Mapping[str, Path], used: Collection[Path], reader: Reader) -> dict[str, Fate]:
     """The fate of each of `files` that is not `used`; an error if any may hold recordings of its own."""
     twins = _Twins({name: path for name, path in files.items() if path in used})
+    unpacked = Unpacked(files.values())
     fates, refusals = {}, []
     for name, path in files.items():
         if path in used:
             continue
         if kind := kinds.plain_kind(name):
-            fates[name] = Fate(PASSED_OVER, kind)
-        elif twin := twins.of(name, path):
-            fates[name] = Fate(REPEAT, f"the same bytes as {twin}")
+            fates[name] = Fate(PASSED_OVER, kind, remark=kind == kinds.UNFINISHED)
+        elif path.name in reader.extras:
+            fates[name] = Fate(PASSED_OVER, "comes with the data, and is no recording")
+        elif not kinds.surely_a_note(name) and (twin := twins.of(name, path)):
+            fates[name] = Fate(REPEAT, f"the same bytes as {twin}", remark=True)
         else:
             try:
-                fates[name] = Fate(PASSED_OVER, _why_harmless(path, files.values(), reader))
+                fates[name] = _pass_over(path, unpacked, reader)
             except _Refusal as refusal:
                 refusals.append(f"{path} {refusal}, or move it out of the folder.")
     if refusals:
@@ -61,21 +64,28 @@ def judge_others(files: Mapping[str, Path], used: Collection[Path], reader: Read
     return fates
 
 
-def _why_harmless(path: Path, files: Collection[Path], reader: Reader) -> str:
-    suffix = kinds.suffix_of(kinds.uncompressed(path.name))
-    if kinds.suffix_of(path.name) == ".zip":
-        _refuse_unless_unpacked(path, files, reader)
-        return "an archive with no recording that is not also unpacked"
+def _pass_over(path: Path, unpacked: Unpacked, reader: Reader) -> Fate:
+    suffix, note = kinds.suffix_of(kinds.uncompressed(path.name)), kinds.surely_a_note(path.name)
+    if kinds.is_archive(path.name):
+        _refuse_unless_unpacked(path, unpacked, reader)
+        return Fate(PASSED_OVER, "an archive with no recording that is not also unpacked")
     if suffix in kinds.PACKED:
         raise _Refusal("is an archive or is compressed. Put what it holds in its place")
-    if _takes_tables(reader) and suffix in kinds.OTHER_TABLES:
-        if not kinds.surely_a_note(path.name):
-            raise _Refusal("is a workbook or a table of another format. Put it there as CSV instead")
-    elif _takes_tables(reader) and (holds_numbers(path) or (suffix == ".json" and _json_of_numbers(path))):
-        raise _Refusal("holds a table of numbers. Rename it if it is a recording")
-    elif "*.xml" in reader.patterns and _FLOATING_CAR_COLUMN in _header(path, suffix):
-        raise _Refusal("holds floating-car data as a table. Let SUMO write it as XML instead")
-    return "no file of this format"
+    if _takes_tables(reader):
+        if suffix in kinds.OTHER_TABLES:
+            if not note:
+                raise _Refusal("is a workbook or a table of another format. Put it there as CSV instead")
+        elif (not note and _json_of_numbers(path)) if suffix == ".json" else holds_numbers(path):
+            raise _Refusal("holds a table of numbers. Rename it if it is a recording")
+    elif "*.xml" in reader.patterns:
+        head = _head(path, suffix)
+        if _FLOATING_CAR_COLUMN in head[0]:
+            raise _Refusal("holds floating-car data as a table. Let SUMO write it as XML instead")
+        if any(line.startswith("<fcd-export") for line in head):
+            raise _Refusal("holds floating-car data. End its name with .xml")
+    if note:
+        return Fate(PASSED_OVER, "a README, licence or column list")
+    return Fate(PASSED_OVER, "no file of this format", remark=True)
 
 
 def _takes_tables(reader: Reader) -> bool:
@@ -84,31 +94,23 @@ def _takes_tables(reader: Reader) -> bool:
 
 
 def _json_of_numbers(path: Path) -> bool:
-    return len(re.findall(r"[:\[,]\s*-?\d", "".join(head_lines(path)))) > MOST_NUMBERS_IN_SETTINGS
+    return len(re.findall(r"[:\[,]\s*-?\d", "".join(_head(path, ".json")))) > MOST_NUMBERS_IN_SETTINGS
 
 
-def _header(path: Path, suffix: str) -> str:
+def _head(path: Path, suffix: str) -> list[str]:
     try:
-        return " ".join(pq.read_schema(path).names if suffix in kinds.PARQUET else head_lines(path)[:1])
+        return [" ".join(pq.read_schema(path).names)] if suffix in kinds.PARQUET else head_lines(path)
     except (pa.ArrowException, OSError) as error:
         raise _Refusal("is cut off or damaged. Mend it") from error
 
 
-def _refuse_unless_unpacked(path: Path, files: Collection[Path], reader: Reader) -> None:
-    """A download is often left beside what was unpacked from it."""
+def _refuse_unless_unpacked(path: Path, unpacked: Unpacked, reader: Reader) -> None:
     try:
-        with zipfile.ZipFile(path) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
-    except zipfile.BadZipFile as error:
+        missing = unpacked.first_missing(path, partial(_may_hold_recordings, reader=reader))
+    except DAMAGED as error:
         raise _Refusal("is a cut or damaged archive. Download it again") from error
-    by_size = defaultdict(list)
-    for file in files:
-        by_size[file.stat().st_size].append(file)
-    checksum = cache(_crc32)
-    for member in members:
-        name = member.filename
-        if _may_hold_recordings(name, reader) and member.CRC not in map(checksum, by_size[member.file_size]):
-            raise _Refusal(f"is an archive, and its {name} is not in the folder. Unpack it")
+    if missing:
+        raise _Refusal(f"is an archive, and its {missing} is not in the folder. Unpack it")
 
 
 def _may_hold_recordings(name: str, reader: Reader) -> bool:
@@ -116,14 +118,6 @@ def _may_hold_recordings(name: str, reader: Reader) -> bool:
         return False
     packed = kinds.suffix_of(kinds.uncompressed(name)) in kinds.PACKED
     return reader.takes(Path(name)) or packed or (_takes_tables(reader) and not kinds.plain_kind(name))
-
-
-def _crc32(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        for block in iter(partial(file.read, _BLOCK_BYTES), b""):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
 
 
 class _Twins:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,8 @@ class Reader:
     read: Callable[[Unit, SourceSettings], Iterable["Recording"]]
     how_to_get: str  # ends the message about a missing file
     companions: Callable[[Path], Iterable[Path]] | None = None
+    folder_companions: Callable[[Path], list[Path]] | None = None  # those that all units in a folder share
+    extras: tuple[str, ...] = ()  # names of files that come with the data and hold no recording
 
     def takes(self, path: Path) -> bool:
         """Whether a file's name is that of a unit."""
@@ -58,11 +61,19 @@ def find_units(raw: Path, reader: Reader, listing: Listing | None = None) -> lis
         raise InputError(
             f"{raw} holds no file named {' or '.join(reader.patterns)}{held}.{unpack} {reader.how_to_get}"
         )
+    for name in taken:
+        if (shown := name.encode(errors="replace").decode()) != name:
+            raise InputError(
+                f"The name of {shown} in {raw} is not UTF-8, so it cannot name a scene. Rename it."
+            )
+    shared = cache(reader.folder_companions or (lambda folder: []))
+
+    def companions(path: Path) -> tuple[Path, ...]:
+        own = reader.companions(path) if reader.companions else ()
+        return (*own, *(other for other in shared(path.parent) if other != path))
+
     names = _unit_names(taken)
-    return [
-        Unit(names[name], path, tuple(reader.companions(path)) if reader.companions else ())
-        for name, path in taken.items()
-    ]
+    return [Unit(names[name], path, companions(path)) for name, path in taken.items()]
 
 
 def shortest_first(name: str) -> tuple[int, str]:

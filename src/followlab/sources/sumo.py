@@ -8,6 +8,7 @@ import pandas as pd
 
 from followlab.core.columns import constant
 from followlab.core.errors import InputError
+from followlab.core.listing import is_hidden
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.sumo_fcd import read_fcd
@@ -55,11 +56,12 @@ def _describe(unit: Unit, used: pd.Series, options: dict[str, str]) -> pd.DataFr
     return table.take(used.cat.codes).reset_index(drop=True)
 
 
-def _other_files(path: Path) -> list[Path]:
-    """The route and additional files in the same folder, whatever their names."""
-    beside = [other for other in sorted(path.parent.iterdir()) if other != path and other.is_file()]
-    xml = [other for other in beside if other.name.lower().endswith((".xml", ".xml.gz"))]
-    return [other for other in xml if not other.name.startswith(".") and root_of(other) in TYPE_ROOTS]
+def _type_files(folder: Path) -> list[Path]:
+    """The route and additional files, whatever their names."""
+    xml = [file for file in sorted(folder.iterdir()) if file.name.lower().endswith((".xml", ".xml.gz"))]
+    return [
+        file for file in xml if file.is_file() and not is_hidden(file.name) and root_of(file) in TYPE_ROOTS
+    ]
 
 
 READER = Reader(
@@ -67,5 +69,5 @@ READER = Reader(
     read=read,
     how_to_get="Run SUMO with --fcd-output fcd.xml --step-length 0.1, keep the route file beside it, "
     "and pass raw=<folder>.",
-    companions=_other_files,
+    folder_companions=_type_files,
 )

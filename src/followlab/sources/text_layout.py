@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -64,7 +65,7 @@ class Layout:
 
 def open_bytes(path: Path) -> pa.NativeFile:
     """The file's bytes, decompressed if its suffix says so."""
-    return pa.input_stream(str(path), compression=COMPRESSION.get(path.suffix.lower()))
+    return pa.input_stream(pa.OSFile(os.fsencode(path)), compression=COMPRESSION.get(path.suffix.lower()))
 
 
 def head_lines(path: Path) -> list[str]:
