@@ -64,6 +64,16 @@ def test_a_thinned_and_renumbered_copy_gives_the_same_events(tmp_path):
     assert thin.mean().to_numpy() == pytest.approx(whole.mean().to_numpy(), abs=0.1)
 
 
+@pytest.mark.parametrize("column", ["Frame_ID", "Global_Time"])
+def test_frames_counted_per_vehicle_or_a_clock_in_nanoseconds_change_no_time(tmp_path, column):
+    table = thinned(ngsim_table(motorway(vehicles=3, lanes=(1,))), 5)
+    saved = {"Frame_ID": table.groupby("Vehicle_ID").cumcount(), "Global_Time": table["Global_Time"] * 10**6}
+    path = write_csv(table.assign(**{column: saved[column]}), tmp_path / "i80.csv")
+    (recording,) = reading.recordings("ngsim", path)
+    time, clock = recording.rows["time"].to_numpy(), table["Global_Time"].to_numpy()
+    assert time - time[0] == pytest.approx((clock - clock[0]) / 1000)
+
+
 def test_each_site_and_period_keeps_its_own_rate(tmp_path):
     parts = [("i-80", 0, 5), ("i-80", 11_700, 1), ("i-80", 900_000, 2), ("us-101", 0, 10)]
     tables = [thinned(ngsim_table(TRAFFIC, site, NGSIM_START_MS + later), n) for site, later, n in parts]

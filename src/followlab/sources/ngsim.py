@@ -12,7 +12,13 @@ from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.core.units import FOOT, RATE
 from followlab.sources.cells import keywords, labels, numbers, whole_numbers
-from followlab.sources.ngsim_clock import MS_PER_FRAME, clock_in_ms, find_periods, nearest_period
+from followlab.sources.ngsim_clock import (
+    MS_PER_FRAME,
+    clock_in_ms,
+    counts_per_vehicle,
+    find_periods,
+    nearest_period,
+)
 from followlab.sources.reader import Reader, Unit
 from followlab.sources.settings import SourceSettings
 from followlab.sources.table_file import Columns, TableFile, open_table, titles
@@ -77,15 +83,17 @@ def _read_sites(table: TableFile) -> dict[str, list[pa.RecordBatch]]:
 
 def _periods(site: pa.Table, table: TableFile) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each period's rows with their `time`. It is named after the clock at its frame 0, in milliseconds."""
-    frame = site["frame"].to_numpy()
-    clock = clock_in_ms(site["track"].to_numpy(), frame, site["clock"].to_numpy())
+    track, frame = site["track"].to_numpy(), site["frame"].to_numpy()
+    clock = clock_in_ms(track, frame, site["clock"].to_numpy())
     site = site.drop_columns("clock")
-    if clock is None or not (periods := find_periods(frame, clock)):
+    periods = [] if clock is None else find_periods(frame, clock)
+    owner = np.zeros(0) if clock is None else nearest_period(periods, frame, clock)
+    if clock is None or not periods or (len(periods) > 1 and counts_per_vehicle(track, frame, owner)):
         rows = site.to_pandas(split_blocks=True)
         _check_one_period(rows, table)
         yield "", rows.assign(time=frame / RATE if clock is None else (clock - np.nanmin(clock)) / 1000)
         return
-    timed, owner = np.isfinite(clock + frame), nearest_period(periods, frame, clock)
+    timed = np.isfinite(clock + frame)
     for number in np.flatnonzero(np.bincount(owner)):
         period, here = periods[number], owner == number
         rows = (site if here.all() else site.filter(here)).to_pandas(split_blocks=True)

@@ -11,6 +11,7 @@ MS_PER_FRAME = 1000 / RATE  # as published; a thinned copy may number its frames
 MAX_PERIODS = 20  # per site; NGSIM has three at most
 
 _FRAME_MS = (10, 10_000)  # outside this, Global_Time is in some other unit
+_UNITS_MS = (1, 1e3, 1e-3, 1e-6)  # a copy may hold seconds, or the ticks of a date-time
 _SAMPLED_VEHICLES = 50
 _NEAR_FRAMES = 20  # periods start further apart than this
 _NEXT_POINTS = 60
@@ -38,9 +39,10 @@ def clock_in_ms(track: np.ndarray, frame: np.ndarray, clock: np.ndarray) -> np.n
     if (steps["clock"] == 0).mean() > 0.25:
         return None
     per_frame = (steps["clock"] / steps["frame"]).median()
-    if _FRAME_MS[0] <= per_frame < _FRAME_MS[1]:
-        return clock
-    return np.round(clock * 1000) if _FRAME_MS[0] <= per_frame * 1000 < _FRAME_MS[1] else None
+    for unit_ms in _UNITS_MS:
+        if _FRAME_MS[0] <= per_frame * unit_ms < _FRAME_MS[1]:
+            return clock if unit_ms == 1 else np.round(clock * unit_ms)
+    return None
 
 
 def find_periods(frame: np.ndarray, clock: np.ndarray) -> list[Period]:
@@ -59,6 +61,14 @@ def find_periods(frame: np.ndarray, clock: np.ndarray) -> list[Period]:
         left = ~periods[-1].holds(frame, clock)
         frame, clock = frame[left], clock[left]
     return sorted(periods)
+
+
+def counts_per_vehicle(track: np.ndarray, frame: np.ndarray, owner: np.ndarray) -> bool:
+    """Whether frames were numbered anew along each vehicle, so that the lines are vehicles and no periods."""
+    rows = pd.DataFrame({"owner": owner, "track": track, "frame": frame}, copy=False)
+    first = rows.groupby(["owner", "track"], as_index=False)["frame"].min()
+    starts = first.groupby("owner")["frame"].nunique()
+    return len(starts) > 1 and first["track"].is_unique and bool((starts == 1).all())
 
 
 def nearest_period(periods: list[Period], frame: np.ndarray, clock: np.ndarray) -> np.ndarray:
