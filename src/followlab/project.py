@@ -60,9 +60,8 @@ def load(dataset: str, env: str | None = None, version: str | None = None, **par
             return _as_of(latest, dataset, stored, records.out)
         if wanted or not set(versions_in(stored.root)[:1]) - set(records.run_ids()):
             values = "".join(f" with {key}={value}" for key, value in wanted.items())
-            raise InputError(
-                f"No run has stored '{dataset}'{values} yet: `kedro run --to-outputs={dataset}` makes it."
-            )
+            command = f"kedro run{f' --env={env}' if env else ''} --to-outputs={dataset}"
+            raise InputError(f"No run has stored '{dataset}'{values} yet: `{command}` makes it.")
         return stored.load()  # the outputs were copied here without the records of their runs
 
 

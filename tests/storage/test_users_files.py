@@ -52,6 +52,15 @@ def test_prune_deletes_all_around_them(toy, saved):
     assert not untouched.exists() and "nothing to prune" in followlab("prune", "--keep", 1, "--yes")
 
 
+def test_prune_keeps_a_copy_of_a_dataset(toy):
+    toy.run()
+    toy.run(seed=1)
+    backup = shutil.copytree(toy.out / SCORES, toy.out / "07_model_output/demo/paper/scores.csv")
+    before = snapshot(backup)
+    followlab("prune", "--keep", 1, "--yes")
+    assert snapshot(backup) == before and len(versions_in(toy.out / SCORES)) == 1
+
+
 def test_prune_keeps_an_output_that_was_edited(toy):
     toy.run()
     edited = toy.newest(SCORES)

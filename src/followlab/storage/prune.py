@@ -28,9 +28,11 @@ def unneeded(names: list[Records], keep: int, pinned: Collection[str] = ()) -> d
     """
     needed: set[Path] = set()
     raw: set[Path] = set()
+    datasets: set[Path] = set()
     for records in names:
         runs = [records.run(run_id) for run_id in records.run_ids()]
         raw |= {Path(run.raw_path) for run in runs}
+        datasets |= {records.out / entry["path"] for run in runs for entry in run.datasets.values()}
         kept = [run for run in runs if run.status == "complete"][-keep:]
         kept += [run for run in runs if run.id in pinned]
         needed |= _needed_by(kept, records)
@@ -41,6 +43,7 @@ def unneeded(names: list[Records], keep: int, pinned: Collection[str] = ()) -> d
     stored = [path for top in tops for path in _stored(top)]
     versions = set(filter(is_version, stored))
     needed |= {root / versions_in(root)[0] for root in {version.parent for version in versions}}
+    needed |= {version for version in versions if version.parent not in datasets}  # a user's copies
     needed |= set(filter(_was_edited, versions - needed))
     needed |= {file for version in needed & versions for file in _partitions_of(version)}
 
