@@ -7,6 +7,11 @@
   filepath: 06_models/{model}/drivers
   borrow: drivers_from
 
+borrowed_events:
+  type: followlab.storage.datasets.Table
+  filepath: 03_primary/events.parquet
+  borrow: drivers_from
+
 borrowed_surface:
   type: followlab.storage.datasets.Bytes
   filepath: 06_models/pareto/analysis.safetensors

@@ -16,9 +16,9 @@ COLUMNS = {"scene": "site", "follower": "id", "time": "time", "spacing": "gap"}
 COLUMNS |= {"speed": "speed", "leader_speed": "leader_speed"}
 
 
-def pairs(count=30, seconds=30, seed=0):
+def pairs(count=30, seconds=30, seed=0, rate=10):
     """Gaps and speeds that wander, and agree."""
-    rng, time, tables = np.random.default_rng(seed), np.arange(seconds * 10 + 1) / 10, []
+    rng, time, tables = np.random.default_rng(seed), np.arange(seconds * rate + 1) / rate, []
     for number in range(count):
         rates, phases = rng.uniform(0.2, 0.7, (2, 2, 1)), rng.uniform(0, 7, (2, 2, 1))
         angles = rates * time + phases

@@ -10,9 +10,9 @@ from followlab.core.units import FOOT
 from followlab.drivers.adaptive import AdaptiveDriver
 from followlab.drivers.base import Driver
 from followlab.drivers.population import bands
-from followlab.events.roster import make_roster
+from followlab.events.roster import events_of, make_roster
 from followlab.learning.training import train
-from followlab.scoring.metrics import score
+from followlab.scoring.metrics import score, score_events
 from followlab.simulation.conditions import Conditions
 from followlab.simulation.rollout import drive, follow
 from tests.events.pair_files import STATES, Read, description, pairs, write
@@ -85,6 +85,34 @@ def test_events_with_a_lost_leader_are_dropped_and_counted(tmp_path, caplog, ste
     assert read.funnel.set_index("rule").loc["gaps agree with speeds", "steps_removed"] == 2 * 301
     assert "gaps contradict speeds: 2, in radar." in caplog.text
     assert score(drive(KeepsHeadway(), events)) == pytest.approx(score(drive(KeepsHeadway(), read.events)))
+
+
+def test_a_large_placeholder_for_a_lost_leader_is_no_event(tmp_path):
+    table = PAIRS.assign(gap=PAIRS["gap"].mask((PAIRS["id"] < 3) & PAIRS["time"].between(10, 14), 999))
+    read = Read(write(tmp_path, {"radar.parquet": table}))
+    assert read.events["gap"].max() < 40 and len(read.left_out) == 3
+
+
+def test_one_sprint_is_no_wrong_unit():
+    time = np.arange(700) / 10
+    speed = np.interp(time, [0, 10, 15], [1, 1, 21])
+    sprint = pd.DataFrame({"event": 0, "time": time, "gap": 20 + 0.1 * time, "speed": speed})
+    assert score(drive(KeepsHeadway(), sprint.assign(leader_speed=speed + 0.1)))["events"] == 1
+
+
+def test_a_bare_table_with_holes_and_marks_in_capitals_goes_all_the_way():
+    bare = EVENTS[~EVENTS["time"].between(10.05, 12)].set_index("event", drop=False)[
+        ["event", "time", *STATES]
+    ]
+    bare = bare.assign(split=np.where(bare["event"] < 3, "Test ", "TRAIN"))
+    roster = make_roster(bare)
+    events = events_of(bare, roster, roster["own_style"])
+    assert events["event"].nunique() == 24 and events.query("split == 'test'")["event"].nunique() == 6
+    tested = bare[bare["event"] < 3]
+    scores = score_events(drive(train("speed_match", bare).driver, tested), tested)
+    assert scores["driver"].tolist() == ["0", "0", "1", "1", "2", "2"]
+    with pytest.raises(InputError, match="split is 'val'"):
+        train("speed_match", bare.assign(split="val"))
 
 
 def test_an_analysis_that_needs_no_events_may_go_on_when_all_stand(tmp_path):

@@ -10,12 +10,15 @@ import safetensors.torch
 from followlab.core.errors import InputError
 from followlab.drivers.population import bands
 from followlab.drivers.store import describe, load_driver, to_bytes
-from followlab.learning.products import borrow
+from followlab.events.extraction import extract_events
+from followlab.learning.products import refuse_untraceable
 from followlab.learning.training import train
 from followlab.scoring.metrics import score, score_events
 from followlab.simulation.rollout import drive
 from followlab.tracks.digests import hash_rounded
 from tests.events.pair_files import STATES, pairs
+from tests.sources.traffic import motorway
+from tests.tracks.scenes import prepare
 
 EVENTS = pairs(20).assign(event=lambda rows: rows["id"], driver="", split="train")
 UNSEEN = pairs(300, seed=1).assign(event=lambda rows: rows["id"], driver="")
@@ -60,10 +63,19 @@ def test_the_hash_that_saved_models_hold_never_changes():
 
 
 def test_a_model_of_format_1_loads_but_is_not_lent_to_its_own_source():
-    facts = {"model": "speed_match", "group": "all", "seed": 0, "trained_on": "Ours", "split_seed": 0}
-    facts |= {"warmup_s": 0, "training_events": 20}
-    old = safetensors.torch.save({}, {"followlab": json.dumps(describe(SAVED) | facts | {"format": 1})})
+    old = safetensors.torch.save({}, {"followlab": json.dumps(describe(SAVED) | {"format": 1})})
     assert score(drive(load_driver(old), UNSEEN)) == score(drive(load_driver(SAVED), UNSEEN))
-    assert borrow({"old": old}, {"trained_on": "Theirs", "split_seed": 0}, None).drivers == {"old": old}
-    with pytest.raises(InputError, match="Train them again"):
-        borrow({"old": old}, {"trained_on": "Ours", "split_seed": 0}, None)
+    refuse_untraceable({"old": old}, EVENTS, UNSEEN)
+    for theirs, why in [(EVENTS, "holds 20 of this run's events"), (None, "no longer stored")]:
+        with pytest.raises(InputError, match=why):
+            refuse_untraceable({"old": old}, theirs, EVENTS)
+
+
+def test_vehicles_tracked_in_one_scene_are_two_drives_however_alike():
+    events = extract_events(prepare(motorway(lanes=(1,)).assign(scene="s", length=4.5)))[0]
+    first, others = (events[chosen] for chosen in (events["follower"] == "11", events["follower"] != "11"))
+    driver = train("speed_match", first).driver
+    assert score(drive(driver, others))["events"] == 4
+    for table in (first.assign(follower="other", scene="other"), others.drop(columns="origin")):
+        with pytest.raises(InputError, match="learned from"):
+            score(drive(driver, table))

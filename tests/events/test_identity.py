@@ -13,7 +13,7 @@ from tests.sources.traffic import motorway
 from tests.sources.waymo_writers import scenario, write_records
 
 PAIRS = pairs()
-WITH_IDS, CONTENT_ALONE = description(), description({"scene": None})
+WITH_IDS, CONTENT_ALONE = description(), description({"scene": "id", "follower": None})
 NAMES = st.lists(
     st.text("abc (1)", min_size=1, max_size=4).map("x{}x".format), min_size=8, max_size=8, unique=True
 )
@@ -60,7 +60,7 @@ def test_overlapping_exports_give_the_events_of_the_whole_and_are_named(tmp_path
     )
     files = {"a.parquet": PAIRS[PAIRS["time"] <= 20], "b.parquet": later}
     both = Read(write(tmp_path / "both", files), max_duration_s=12)
-    pd.testing.assert_frame_equal(both.events, whole.events)
+    pd.testing.assert_frame_equal(*(read.events.drop(columns="origin") for read in (both, whole)))
     assert both.left_out[["file", "steps"]].to_numpy().tolist() == [["b", 101]] * 30
     assert both.funnel.set_index("rule").loc["not read twice", "steps_removed"] == 30 * 101
 
@@ -82,6 +82,44 @@ def test_drives_that_only_begin_alike_are_both_kept_and_stay_together(tmp_path):
     )
     events = Read(write(tmp_path, {"a.csv": PAIRS, "b.csv": fork})).events
     assert events["event"].nunique() == 60 and events["driver"].nunique() == 30
+
+
+def test_sliding_windows_in_one_file_are_one_event(tmp_path):
+    windows = [
+        PAIRS[PAIRS["time"].between(at, at + 20)].assign(id=lambda rows, at=at: rows["id"] + 100 * at)
+        for at in (0, 5, 10)
+    ]
+    assert sorted(Read(write(tmp_path, {"a.parquet": pd.concat(windows)})).events["gap"]) == sorted(
+        PAIRS["gap"]
+    )
+
+
+def test_an_excerpt_of_pairs_at_another_rate_is_known(tmp_path):
+    fast = pairs(rate=25)
+    events = Read(write(tmp_path, {"a.parquet": fast, "b.parquet": fast[fast["time"] > 2.01]})).events
+    assert events["event"].nunique() == 30
+
+
+def test_the_names_of_two_renumbered_copies_do_not_decide_their_split(tmp_path):
+    copy = PAIRS.assign(id=PAIRS["id"] + 500)
+    alone = split_of_states(Read(write(tmp_path / "alone", {"a.parquet": PAIRS})).split())
+    for name in "az":
+        both = Read(write(tmp_path / name, {f"{name}.parquet": PAIRS, "m.parquet": copy})).split()
+        assert split_of_states(both)[alone.index].equals(alone)
+
+
+def test_a_label_on_some_rows_stands_for_the_whole_pair(tmp_path):
+    marks = {
+        "person": "P" + (PAIRS["id"] % 10).astype(str),
+        "part": np.where(PAIRS["id"] % 10 < 2, "test", "train"),
+    }
+    table = PAIRS.assign(**marks)
+    table[list(marks)] = table[list(marks)].where(table["time"].isin([3, 20]))
+    events = Read(
+        write(tmp_path, {"a.csv": table}), description({"driver": "person", "split": "part"})
+    ).events
+    assert (events["event"].nunique(), events["driver"].nunique()) == (30, 10)
+    assert (events["split"] == "test").sum() == 6 * 301
 
 
 def test_a_fiftieth_scene_moves_no_one(tmp_path):

@@ -155,7 +155,7 @@ def test_only_a_note_may_be_passed_over(tmp_path):
     assert_clean(open_table(save(tmp_path, CLEAN, "notes.csv"), titles(COLUMNS)).read(COLUMNS))
     with pytest.raises(InputError):
         open_table(save(tmp_path, "About these files", "day2.txt"), titles(COLUMNS))
-    column_list = "name,least,most\nVehicle_ID,1,9\nLocal_X,0,80\nLane,1,6\n"
+    column_list = "name,rows,least,most\nVehicle_ID,50,1,9\nLocal_X,50,0,80\nLane,50,1,6\n"
     assert open_table(save(tmp_path, column_list, "dictionary.csv"), titles(COLUMNS)) is None
 
 

@@ -11,7 +11,7 @@ from followlab.core.units import DT
 from followlab.events.schema import event_starts, join_events, regroup
 from followlab.events.screening import tell_left_out, without_contradictions, without_standing
 from followlab.tracks import plausibility
-from followlab.tracks.schema import STATES, Recording
+from followlab.tracks.schema import SPLITS, STATES, Recording
 
 NUMBERS = ["time", *STATES]
 CLOCK_TOLERANCE_S = 1e-3
@@ -23,7 +23,7 @@ def checked(events: pd.DataFrame, *, check_units: bool = True, start_states: boo
     With `start_states`, an event whose gap and speed never change is no recording, but a start from which to
     drive behind its leader.
     """
-    events = _cut_at_splits(_typed(events).sort_values(["event", "time"], ignore_index=True))
+    events = _cut_at_splits(typed(events).sort_values(["event", "time"], ignore_index=True))
     if not _on_the_clock(events):
         events = _resampled(events)
     starts = event_starts(events)
@@ -50,7 +50,8 @@ def checked(events: pd.DataFrame, *, check_units: bool = True, start_states: boo
     return events
 
 
-def _typed(events: pd.DataFrame) -> pd.DataFrame:
+def typed(events: pd.DataFrame) -> pd.DataFrame:
+    """With floats for numbers, and `split` in our own words."""
     if missing := [name for name in ("event", *NUMBERS) if name not in events]:
         raise InputError(f"A table of events needs the column {' and '.join(missing)}.")
     if events.empty:
@@ -59,7 +60,20 @@ def _typed(events: pd.DataFrame) -> pd.DataFrame:
         raise InputError(
             f"{other[0]} must hold numbers, in metres and seconds, not {events[other[0]].dtype}."
         )
-    return events.astype(dict.fromkeys(NUMBERS, float))
+    events = events.reset_index(drop=True).astype(dict.fromkeys(NUMBERS, float))
+    if "split" not in events:
+        return events
+    written = as_text(events["split"])
+    words = written.categories.str.strip().str.lower()
+    if strange := sorted(set(words) - {*SPLITS, ""}):
+        raise InputError(f"split is {strange[0]!r}, but must be one of {', '.join(SPLITS)}.")
+    split = pd.Series(
+        pd.Categorical.from_codes(np.append(pd.Index(SPLITS).get_indexer(words), -1)[written.codes], SPLITS)
+    )
+    if split.hasnans:  # a mark on some of an event's steps stands for those around them
+        order = events.sort_values("time").index
+        split = split[order].groupby(events["event"]).ffill().groupby(events["event"]).bfill()
+    return events.assign(split=split)
 
 
 def _cut_at_splits(events: pd.DataFrame) -> pd.DataFrame:
@@ -71,7 +85,7 @@ def _cut_at_splits(events: pd.DataFrame) -> pd.DataFrame:
     if not other.any():
         return events
     names = events["event"].astype(str)
-    names = names.mask(other, names + "~" + events["split"].astype(str).fillna("unmarked"))
+    names = names.mask(other, names + "~" + events["split"].astype(str))
     return events.assign(event=names).sort_values(["event", "time"], ignore_index=True)
 
 

@@ -16,13 +16,14 @@ RESOLUTIONS = (0.15, 0.03, 0.03)
 @dataclass(frozen=True)
 class EventDigests:
     driving: Digests
-    vehicles: np.ndarray  # (event, 2): hashes of the scene and the follower's id; 0 where there is none
+    vehicles: np.ndarray  # (event, 2): hashes of the two parts of `origin`; 0 where it is not known
 
     @classmethod
     def of(cls, states: np.ndarray, starts: np.ndarray, labels: pd.DataFrame) -> "EventDigests":
         """From (3, steps) gaps, speeds and leader speeds, and a row of `labels` for each event."""
-        ids = labels.reindex(columns=["scene", "follower"]).astype("str").fillna("")
-        vehicles = ids.map(lambda name: crc32(name.encode())).to_numpy(np.int64)
+        origins = labels.reindex(columns=["origin"])["origin"].astype("str").fillna("")
+        hashes = [crc32(part.encode()) for origin in origins for part in origin.partition("/")[::2]]
+        vehicles = np.array(hashes, np.int64).reshape(-1, 2)
         # In single precision, as models see them.
         return cls(Digests.of(list(states.astype(np.float32, copy=False)), RESOLUTIONS, starts), vehicles)
 
@@ -39,7 +40,7 @@ class EventDigests:
     def among(self, known: "EventDigests") -> np.ndarray:
         """The events that share driving with `known`.
 
-        Two followers in one scene are two drives, however alike a deterministic simulation makes them.
+        Two vehicles tracked in one scene are two drives, however alike a deterministic simulation makes them.
         """
         found = self.matches(known)
         return found.loc[~found["same_scene"] | found["same_follower"], "query"].unique()

@@ -15,6 +15,7 @@ from followlab.events.schema import OPTIONAL_COLUMNS, TYPES, event_starts, regro
 from followlab.events.screening import SCREENS
 from followlab.events.settings import ExtractionSettings, Rules
 from followlab.events.stretches import Stretches
+from followlab.tracks.digests import hash_rounded
 from followlab.tracks.schema import MOTOR_VEHICLES, is_ready_made, leader_rows, track_starts
 
 TRACK_COLUMNS = (
@@ -191,6 +192,21 @@ def _event_table(
         "leader_length": tracks["length"].to_numpy()[leader[rows]],
         "follower_type": each_step(type_names[types[found.begin]]),
         "leader_type": each_step(type_names[types[ahead]]),
-        **{name: each_step(firsts[name]) for name in ("driver", *OPTIONAL_COLUMNS) if name in tracks},
+        "driver": each_step(firsts.reindex(columns=["driver"])["driver"]),
+        "origin": each_step(_origins(tracks, found.begin)),
+        **{name: each_step(firsts[name]) for name in OPTIONAL_COLUMNS if name in tracks},
     }
     return pd.DataFrame(columns, copy=False)
+
+
+def _origins(tracks: pd.DataFrame, rows: np.ndarray) -> list:
+    """Which vehicle of which scene drives in these rows. The ids of ready-made pairs prove nothing."""
+    if is_ready_made(tracks):
+        return [None] * len(rows)
+    scenes = starts_of(codes(tracks["scene"]))[:-1]
+    hashes = hash_rounded([tracks["frame"].to_numpy(), tracks["speed"].to_numpy()], [1, 0.03])
+    digests = np.add.reduceat(hashes, scenes)[np.searchsorted(scenes, rows, "right") - 1]
+    return [
+        f"{digest:016x}/{name}"
+        for digest, name in zip(digests.tolist(), tracks["vehicle"].iloc[rows], strict=True)
+    ]

@@ -32,7 +32,8 @@ def count_once(events: pd.DataFrame) -> Screened:
         same_as[one[yields]] = other[yields]
     matches = matches[(same_as[links] == links).all(axis=1)]
 
-    rank = name_order(heads["scene"] if "scene" in heads else heads["event"])
+    # The driver's name first, so that a file's name decides no more than what the events are called.
+    rank = name_order(heads["driver"], heads["scene"] if "scene" in heads else heads["event"])
     parts = [[[event, starts[event], starts[event + 1]]] for event in range(len(heads))]
     for chain in chains(states, starts, matches, rank):
         parts[chain.first] = chain.parts
@@ -49,7 +50,7 @@ def count_once(events: pd.DataFrame) -> Screened:
 
 
 def _repeats(matches: pd.DataFrame, steps: np.ndarray, precedence: np.ndarray) -> pd.DataFrame:
-    """Within a scene, like driving may be a regular wave. There, only a whole copy or a leak is a repeat."""
+    """In one tracked scene like driving may be a regular wave, so only a whole copy or a leak is a repeat."""
     one, other = matches["query"], matches["known"]
     whole = (matches["offset"] == 0) & (steps[one] == steps[other]) & (matches["share"] == 1)
     leak = matches["same_follower"] & (precedence[one] != precedence[other])

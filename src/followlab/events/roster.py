@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from followlab.core.columns import without_unused
+from followlab.core.columns import as_text, without_unused
 from followlab.core.errors import Unsupported
 from followlab.events.checks import checked
 from followlab.events.repeats import count_once
@@ -10,15 +10,22 @@ from followlab.events.schema import select_pairs
 from followlab.events.screening import tell_left_out
 from followlab.events.splits import assign_splits, name_drivers
 from followlab.events.style_features import measure_features
+from followlab.tracks.schema import USUAL_SIZE
 
 
 def make_roster(
     events: pd.DataFrame, pairs: str = "human", split_seed: int = 0, *, check_units: bool = True
 ) -> pd.DataFrame:
     """The roster of any table of events, after the checks that a pipeline makes."""
+    return roster_of(_admitted(events, check_units), pairs, split_seed)
+
+
+def _admitted(events: pd.DataFrame, check_units: bool) -> pd.DataFrame:
     events, repeats = count_once(checked(events, check_units=check_units))
     tell_left_out(repeats)
-    return roster_of(events, pairs, split_seed)
+    unknown = {"scene": "", "follower": events["event"], "leader_length": USUAL_SIZE["car"][0]}
+    unknown |= {"follower_type": "unknown", "leader_type": "unknown"}
+    return events.assign(**{name: value for name, value in unknown.items() if name not in events})
 
 
 def roster_of(events: pd.DataFrame, pairs: str, split_seed: int) -> pd.DataFrame:
@@ -43,7 +50,13 @@ def held_out(test: pd.DataFrame, left_out: pd.DataFrame) -> pd.DataFrame:
 
 
 def events_of(events: pd.DataFrame, roster: pd.DataFrame, style: pd.Series) -> pd.DataFrame:
-    """The steps of the roster's events, with their `driver`, `split` and `style`."""
+    """The steps of the events that `make_roster` found in a table, with `driver`, `split` and `style`."""
+    events = _admitted(events, check_units=False)
+    return steps_of(events.assign(event=as_text(events["event"])), roster, style)
+
+
+def steps_of(events: pd.DataFrame, roster: pd.DataFrame, style: pd.Series) -> pd.DataFrame:
+    """`events_of`, for events that have been checked."""
     return labelled_steps(events, roster.assign(style=style)[["event", "driver", "split", "style"]])
 
 

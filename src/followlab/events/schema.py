@@ -21,6 +21,7 @@ COLUMNS = (
     "follower_type",
     "leader_type",
     "driver",
+    "origin",  # of tracked traffic: a digest of the scene, and the follower's id in it
 )
 OPTIONAL_COLUMNS = ("road", "split", "style")
 TYPES = ("human", "av", "unknown", "truck")

@@ -13,7 +13,7 @@ from followlab.events.schema import event_starts
 from followlab.tracks.plausibility import implied_gaps
 
 TOLERANCE_M, TOLERANCE_SHARE = 2.0, 0.05  # of the RMS error, and of the mean gap; the larger applies
-LOST_M = 1.0
+LOST_M, STUCK_M = 1.0, 0.01
 MOVING = 0.5  # m/s
 CONTRADICTORY, STANDING = "gaps contradict speeds", "neither vehicle moves"
 
@@ -36,7 +36,8 @@ def without_contradictions(events: pd.DataFrame) -> Screened:
     usual_gap = np.add.reduceat(gap, starts[:-1]) / steps
     # A sensor that loses its target often writes 0, which would be scored as a crash, however brief.
     lost = np.logical_or.reduceat((gap <= 0) & (residual > LOST_M), starts[:-1])
-    lost |= (usual_gap <= 0) & (np.maximum.reduceat(gap, starts[:-1]) == gap[starts[:-1]])
+    stuck = np.maximum.reduceat(gap, starts[:-1]) == np.minimum.reduceat(gap, starts[:-1])  # or a 999
+    lost |= stuck & ((usual_gap <= 0) | (error > STUCK_M))
     wrong = lost | (error > np.maximum(TOLERANCE_M, TOLERANCE_SHARE * usual_gap))
     if 2 * wrong.sum() > len(wrong):
         worst = events["event"].iloc[starts[error.argmax()]]

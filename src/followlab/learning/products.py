@@ -10,6 +10,7 @@ from followlab.core.parallel import parallel_map
 from followlab.drivers.store import IDENTITY, describe, to_bytes
 from followlab.learning.settings import CustomModel, NeuralSettings
 from followlab.learning.training import Job, run, task_of
+from followlab.simulation.batch import EventSet
 
 SUFFIX = ".safetensors"
 LITTLE_STEPS = 500_000  # a baseline is fitted to these before workers would have started
@@ -71,11 +72,23 @@ def borrow(drivers: dict[str, bytes], here: dict, groups: list[str] | None) -> P
             f"These drivers learned from {here['trained_on']} with split_seed={facts['split_seed'][0]}. "
             "Use that seed here too, or they would be tested on their own training events."
         )
-    if facts["trained_on"][0] == here["trained_on"] and (facts["format"] < 2).any():
-        raise InputError(
-            f"These drivers learned from {here['trained_on']} under followlab 0.1, which drew other splits "
-            "and kept no digests, so they would be tested on their own training events. Train them again."
-        )
     training = facts[[*IDENTITY, "trained_on", "warmup_s", "training_events"]]
     nothing = pd.DataFrame(columns=IDENTITY)
     return Products(drivers, {}, training.assign(training_s=0.0, parameters="", notes=""), nothing, nothing)
+
+
+def refuse_untraceable(drivers: dict[str, bytes], theirs: pd.DataFrame | None, ours: pd.DataFrame) -> None:
+    """A file of format 1 has no digests, so all that its lender read must be other driving than ours."""
+    if all(describe(data)["format"] > 1 for data in drivers.values()):
+        return
+    if theirs is None:
+        why = "and their events are no longer stored, so they might"
+    else:
+        own, known = (EventSet.from_table(events).digests() for events in (ours, theirs))
+        if not (shared := len(own.among(known.thinned()))):
+            return
+        why = f"on data that holds {shared:,} of this run's events, in other splits, so they would"
+    raise InputError(
+        f"These drivers were trained by followlab 0.1, {why} be tested on their own training events. "
+        "Train them again."
+    )

@@ -13,7 +13,7 @@ from followlab.core.imports import resolve
 from followlab.core.progress import progress
 from followlab.core.threads import one_thread
 from followlab.drivers.base import Driver
-from followlab.events.checks import checked
+from followlab.events.checks import checked, typed
 from followlab.events.groups import ALL, of_group
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import CustomModel, LearnerSettings
@@ -104,5 +104,6 @@ def train(
 ) -> Trained:
     """Train the algorithm `model` on a table of events, leaving out any whose split is `test`."""
     job = Job(model, ALGORITHMS[model].settings(**settings), group, seed, warmup_s)
-    events = events[events["split"] != "test"] if "split" in events else events
+    if "split" in (events := typed(events)):
+        events = events[events["split"] != "test"].fillna({"split": "train"})
     return run(job, task_of(job, checked(events, check_units=check_units)))

@@ -72,10 +72,12 @@ def score_events(driven: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
     _refuse_learned_in(driven)
     sums = event_sums(driven)
     recorded = event_sums(driven.assign(gap=driven["recorded_gap"], speed=driven["recorded_speed"]))
-    driver_of = events.drop_duplicates("event").set_index("event")["driver"].astype(str)
+    heads, names = events.drop_duplicates("event"), sums["event"].astype(str)
+    driver_of = pd.Series(heads.get("driver", heads["event"]).astype(str).array, heads["event"].astype(str))
+    names = names.where(names.isin(driver_of.index), names.str.partition("~")[0])  # a piece that `drive` cut
     return sums.assign(
         **ratios(sums),
-        driver=driver_of[sums["event"]].to_numpy(),
+        driver=driver_of[names].to_numpy(),
         recorded_jerk_sum=recorded["jerk_sum"],
         recorded_ttc=recorded["ttc"],
     )

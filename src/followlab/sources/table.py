@@ -45,7 +45,7 @@ def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
     rows = _in_si_units(rows, settings)
     parts = [rows.pop(name) for name in described if name.startswith("scene")]
     rows["scene"] = _scenes(unit.name, parts, len(rows))
-    own_ids = "scene0" in columns and ("follower" in columns or "track" in columns)
+    own_ids = "follower" in columns or "track" in columns
     if settings.layout == "pairs":
         yield Recording(unit.name, to_pairs(rows, settings), ready_made=True, own_ids=own_ids)
     else:

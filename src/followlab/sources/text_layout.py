@@ -88,6 +88,9 @@ def holds_numbers(path: Path, expected: Collection[str] = ()) -> bool:
         tables = [[_split(line, separator) for line in lines] for separator in SEPARATORS]
     except (OSError, csv.Error):
         return True
+    firsts = ({column_key(cells[0]) for cells in rows if cells} for rows in tables)
+    if any(len(keys & listed) > max(1, len(keys) / 2) for listed in firsts):
+        return False  # a list of the columns, whose numbers describe them
     for rows in tables:
         numbers = [sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) for cells in rows]
         if rows and sum(count >= 3 for count in numbers) >= len(rows) / 2:

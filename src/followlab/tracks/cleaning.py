@@ -58,6 +58,15 @@ def clean(rows: pd.DataFrame, ids: list[str], values: list[str]) -> tuple[pd.Dat
     return rows, dropped
 
 
+def filled_labels(rows: pd.DataFrame) -> pd.DataFrame:
+    """Clean rows, in which a track's blank `driver`, `split` or `style` is that of the rows around it."""
+    for name in ("driver", "split", "style"):
+        if name in rows and rows[name].hasnans:
+            track = owner_keys(rows, ["scene", "track"])
+            rows = rows.assign(**{name: rows[name].groupby(track).ffill().groupby(track).bfill()})
+    return rows
+
+
 def owner_keys(rows: pd.DataFrame, ids: list[str]) -> np.ndarray:
     """One integer for each combination of `ids`, in their order."""
     keys = np.zeros(len(rows), np.int64)

@@ -62,11 +62,11 @@ def name_drivers(tracks: pd.DataFrame, starts: np.ndarray, recording: Recording)
 
 
 def among(drivers: pd.Series, others: pd.Series) -> pd.Series:
-    """Which drivers are among the others, although another source may give them other ids."""
+    """Which drivers are among the others, by their digests or by their ids."""
     ours, theirs = (
         names.astype(str).str.replace(_IDS_BEFORE_DIGEST, "", regex=True) for names in (drivers, others)
     )
-    return ours.isin(theirs)
+    return ours.isin(theirs) | split_keys(drivers).isin(split_keys(others))
 
 
 def split_keys(drivers: pd.Series) -> pd.Series:

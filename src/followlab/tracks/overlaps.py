@@ -64,7 +64,8 @@ def chains(
         yield from found
 
 
-def name_order(scenes: pd.Series) -> np.ndarray:
+def name_order(*columns: pd.Series) -> np.ndarray:
     """A rank that puts `run` before `run (1)` and `backup/run`, so that a copy renames nothing."""
-    names = scenes.astype(str)
-    return np.argsort(np.lexsort((pd.factorize(names, sort=True)[0], names.str.len())))
+    texts = [column.astype(str) for column in reversed(columns)]
+    keys = [key for text in texts for key in (pd.factorize(text, sort=True)[0], text.str.len())]
+    return np.argsort(np.lexsort(keys))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.columns import as_text, codes, constant, starts_of
+from followlab.core.units import RATE
 from followlab.tracks.cleaning import clean, typed
 from followlab.tracks.schema import USUAL_SIZE
 
@@ -36,14 +37,14 @@ def lay_out(pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     behind, ahead = follower + " behind " + leader, leader + " ahead of " + follower
     vehicles = dict(zip(behind, follower, strict=True)) | dict(zip(ahead, leader, strict=True))
 
-    time = pairs["time"].to_numpy() - np.repeat(firsts["time"].to_numpy(), sizes)
+    pair = np.repeat(np.arange(len(sizes)), sizes)
+    time = pairs["time"].to_numpy() - _clock_starts(pairs["time"], pair)[pair]
     driven = np.cumsum(pairs["speed"].to_numpy() * np.maximum(np.diff(time, prepend=0), 0))
     x = driven - np.repeat(driven[starts[:-1]], sizes)
     length = pairs.get("leader_length", pd.Series(np.nan, pairs.index))
     car = USUAL_SIZE["car"][0]
     # A 0 for a lost leader must not pass for a jump, which would hide it from the check of the events.
-    ahead_by = pairs["gap"].where(pairs["gap"] > 0).groupby(np.repeat(starts[:-1], sizes)).ffill()
-    ahead_by = ahead_by.groupby(np.repeat(starts[:-1], sizes)).bfill().fillna(0)
+    ahead_by = pairs["gap"].where(pairs["gap"] > 0).groupby(pair).ffill().groupby(pair).bfill().fillna(0)
     shared = pairs[[name for name in _SHARED if name in pairs]].assign(time=time, y=0.0, heading=0.0)
     followers = shared.assign(
         track=as_text(behind).repeat(sizes),
@@ -60,3 +61,14 @@ def lay_out(pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
         automated=pairs["leader_automated"],
     )
     return pd.concat([followers, leaders], ignore_index=True), vehicles
+
+
+def _clock_starts(time: pd.Series, pair: np.ndarray) -> np.ndarray:
+    """A pair's first row, if its rows are whole frames apart, so that they are kept as they are.
+
+    Any other is resampled on its file's clock, so that every excerpt of it gives the same frames.
+    """
+    first = time.groupby(pair).first().to_numpy()
+    frames = time.groupby(pair).diff().groupby(pair).median().to_numpy() * RATE
+    off_frames = (np.abs(frames - frames.round()) > 0.1) | (frames < 0.5)
+    return np.where(off_frames, np.floor(first * RATE + 1e-3) / RATE, first)

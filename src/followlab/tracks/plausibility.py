@@ -41,7 +41,11 @@ def check_speeds(speed: np.ndarray, starts: np.ndarray) -> None:
     """Refuse speeds, or gains in speed, that suggest feet, km/h or a wrong clock."""
     check_top_speed(speed)
     gain = _changes(speed, starts, 2 * RATE)
-    if len(gain) >= _ENOUGH_STEPS and (gain > _GREATEST_GAIN).mean() > 0.01:
+    if len(gain) < _ENOUGH_STEPS or (share := (gain > _GREATEST_GAIN).mean()) <= 0.01:
+        return
+    # A wrong unit shows often or in many tracks; otherwise it is a sprint or an error of tracking.
+    track = np.repeat(np.arange(len(starts) - 1), np.maximum(np.diff(starts) - 2 * RATE, 0))
+    if share > 0.1 or len(np.unique(track[gain > _GREATEST_GAIN])) >= max(3, len(np.unique(track)) / 5):
         _refuse(f"Vehicles often accelerate at over {np.quantile(gain, 0.99) / 2:.1f} m/s² for 2 s.")
 
 

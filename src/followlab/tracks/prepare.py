@@ -8,7 +8,7 @@ import pandas as pd
 
 from followlab.core.columns import as_text, codes, constant, starts_of
 from followlab.tracks import plausibility
-from followlab.tracks.cleaning import clean, owner_keys, typed
+from followlab.tracks.cleaning import clean, filled_labels, owner_keys, typed
 from followlab.tracks.identity import name_drivers
 from followlab.tracks.kinematics import borrow_headings, derivative, heading_and_speed, smooth
 from followlab.tracks.leaders import find_leaders, measure_gaps
@@ -47,7 +47,7 @@ def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.Da
         rows = clean(typed(rows), ["scene", "track"], [])[0]
         settings = settings.model_copy(update={"smoothing_s": 0, "use_leaders": True})
 
-    resampled = resample(rows, settings.max_hole_s)
+    resampled = resample(filled_labels(rows), settings.max_hole_s)
     tracks, starts = resampled.tracks, resampled.starts
     per_row = 2 if recording.ready_made else 1
     account.dropped["track of a single step"] += resampled.rows_too_short // per_row

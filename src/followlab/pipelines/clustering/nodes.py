@@ -41,10 +41,10 @@ def fit_styles(training_roster: DataFrame, settings: StyleSettings, split_seed: 
 
 
 def label_events(events: DataFrame, roster: DataFrame, style_model: dict[str, Any]) -> DataFrame:
-    from followlab.events.roster import events_of
+    from followlab.events.roster import steps_of
     from followlab.events.styling import Styling
 
-    return events_of(events, roster, Styling(**style_model).label(roster))
+    return steps_of(events, roster, Styling(**style_model).label(roster))
 
 
 def describe_styles(

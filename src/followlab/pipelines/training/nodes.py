@@ -77,12 +77,13 @@ def train_drivers(
     events: pd.DataFrame,
     source: SourceSettings,
     borrowed: dict[str, bytes] | None,
+    borrowed_events: pd.DataFrame | None,
     drivers_from: str | None,
     split_seed: int,
     outputs: tuple[str, ...],
     **plan: Any,
 ) -> list[Any]:
-    from followlab.learning.products import borrow, produce
+    from followlab.learning.products import borrow, produce, refuse_untraceable
 
     origin = {
         "trained_on": source.label,
@@ -93,6 +94,7 @@ def train_drivers(
     if not drivers_from:
         products = produce(plan_jobs(events=events, **plan), events, origin)
     elif borrowed:
+        refuse_untraceable(borrowed, borrowed_events, events)
         products = borrow(borrowed, origin, plan["groups"])
     else:
         raise Unsupported(

@@ -49,7 +49,7 @@ def template(model: str) -> Pipeline:
             "train",
             bound(nodes.train_drivers, outputs=products, **fixed),
             plan
-            | {"borrowed": f"{model}.borrowed_drivers"}
+            | {"borrowed": f"{model}.borrowed_drivers", "borrowed_events": "borrowed_events"}
             | parameters("source", "drivers_from", "split_seed"),
             *products,
         ),
