@@ -16,19 +16,22 @@ STRIDE = 5  # steps between the hashes that are kept
 SEED_LENGTH = 4  # hashes that must all recur before an offset is tried
 FEWEST_MATCHES = 8  # 4 s of driving that varies; less can agree by chance
 LEAST_SHARE = 0.5  # of the overlap; smoothing blurs an excerpt's ends, and rounding some of the rest
+_BLOCK = 1 << 15  # rows that stay in the processor's cache
 _BIN_SHIFT = 0.5013  # not 0.5, which would put round numbers on the bins' edges
 
 
 def hash_rounded(columns: Sequence[np.ndarray], resolutions: Sequence[float]) -> np.ndarray:
     """A 64-bit hash of each row, after rounding each column to its resolution."""
     hashes = np.zeros(len(columns[0]), np.uint64)
-    for values, resolution in zip(columns, resolutions, strict=True):
-        hashes += (
-            np.floor(values.astype(np.float64) / resolution + _BIN_SHIFT).astype(np.int64).view(np.uint64)
-        )
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-        hashes ^= hashes >> np.uint64(29)
-    return hashes * np.uint64(0xBF58476D1CE4E5B9)
+    for start in range(0, len(hashes), _BLOCK):
+        block = hashes[start : start + _BLOCK]
+        for values, resolution in zip(columns, resolutions, strict=True):
+            bins = np.floor(values[start : start + _BLOCK].astype(np.float64) / resolution + _BIN_SHIFT)
+            block += bins.astype(np.int64).view(np.uint64)
+            block *= np.uint64(0x9E3779B97F4A7C15)
+            block ^= block >> np.uint64(29)
+        block *= np.uint64(0xBF58476D1CE4E5B9)
+    return hashes
 
 
 @dataclass(frozen=True)
@@ -49,17 +52,23 @@ class Digests:
         rows = np.repeat(self.starts[:-1], counts) + STRIDE * ranges(counts)
         return Digests(self.hashes[rows], np.append(0, np.cumsum(counts)))
 
+    def _heads(self, steps: int) -> np.ndarray:
+        """The rows of each series' first so many steps."""
+        return ranges(np.minimum(np.diff(self.starts), steps), self.starts[:-1])
+
     def _varies(self, stride: int) -> np.ndarray:
         """Where the state has changed. Standing or cruising looks the same in every recording."""
-        return (self.hashes != np.roll(self.hashes, stride)) & (ranges(np.diff(self.starts)) >= stride)
+        varies = self.hashes != np.roll(self.hashes, stride)
+        varies[self._heads(stride)] = False
+        return varies
 
     def _seeds(self, stride: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows that end a varied run of SEED_LENGTH hashes, and each run as one number."""
-        varies = self._varies(stride)
-        changes = sum(np.roll(varies, lag * stride).astype(np.int8) for lag in range(SEED_LENGTH - 1))
-        rows = np.flatnonzero((changes >= 2) & (ranges(np.diff(self.starts)) >= (SEED_LENGTH - 1) * stride))
-        runs = np.column_stack([self.hashes[rows - lag * stride] for lag in range(SEED_LENGTH)])
-        return rows, runs.view(np.uint64).ravel()
+        varies = self._varies(stride).view(np.int8)
+        varied = np.sum([np.roll(varies, lag * stride) for lag in range(SEED_LENGTH - 1)], 0, np.int8) >= 2
+        varied[self._heads((SEED_LENGTH - 1) * stride)] = False
+        runs = np.column_stack([np.roll(self.hashes, lag * stride) for lag in range(SEED_LENGTH)])
+        return np.flatnonzero(varied), runs.view(np.uint64).ravel()[varied]
 
     def _locate(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         series = np.searchsorted(self.starts, rows, "right") - 1
