@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -6,7 +8,7 @@ import pytest
 from followlab.pareto.analysis import Analysis
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
 from followlab.pareto.study import analyse
-from followlab.project import open_session
+from followlab.project import load, open_session
 from followlab.sources.ingest import read_tracks
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.settings import TrackSettings
@@ -51,6 +53,20 @@ def test_demo_with_an_added_metric_equals_the_python_call(tmp_path):
     assert saved[list(OBJECTIVES)].to_numpy() == pytest.approx(expected, abs=1e-3)
     refitted = analyse(tracks, settings=ParetoSettings(**pareto))[1].objectives.query("role == 'ego'")
     assert abs(refitted[list(OBJECTIVES)].to_numpy() - expected).mean() < 0.01
+
+
+def test_a_borrowed_analysis_is_refitted_without_the_test_drivers_under_any_file_name(tmp_path):
+    out, renamed = tmp_path / "out", tmp_path / "renamed"
+    renamed.mkdir()
+    for number, path in enumerate(sorted(Path("data/01_raw/demo").glob("*.parquet"))):
+        shutil.copy(path, renamed / f"{number}.parquet")
+    with open_session(out=out, pareto={"spacing": {"steps": 50}}) as session:
+        session.run(to_outputs=["pareto_analysis", "ego_traffic"])
+    for name, raw in {"same": "data/01_raw/demo", "renamed": renamed}.items():
+        with open_session(out=out, name=name, raw=raw, surface_from="demo") as session:
+            session.run(to_outputs=["grpo.surface"])
+    same, other = (load("grpo.surface", out=out, name=name) for name in ("same", "renamed"))
+    assert same == other != load("pareto_analysis", out=out)
 
 
 def test_tgsim_has_no_av_and_runs_with_human_egos(kedro_run, real_data, tmp_path):

@@ -65,7 +65,8 @@ class Digests:
     def _seeds(self, stride: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows that end a varied run of SEED_LENGTH hashes, and each run as one number."""
         varies = self._varies(stride).view(np.int8)
-        varied = np.sum([np.roll(varies, lag * stride) for lag in range(SEED_LENGTH - 1)], 0, np.int8) >= 2
+        changes = np.stack([np.roll(varies, lag * stride) for lag in range(SEED_LENGTH - 1)])
+        varied = changes.sum(axis=0, dtype=np.int8) >= 2
         varied[self._heads((SEED_LENGTH - 1) * stride)] = False
         runs = np.column_stack([np.roll(self.hashes, lag * stride) for lag in range(SEED_LENGTH)])
         return np.flatnonzero(varied), runs.view(np.uint64).ravel()[varied]
