@@ -24,6 +24,11 @@ def ranges(lengths: np.ndarray, firsts: np.ndarray | int = 0) -> np.ndarray:
     return np.arange(lengths.sum()) + np.repeat(firsts + lengths - np.cumsum(lengths), lengths)
 
 
+def filled_within(column: pd.Series, groups: pd.Series | np.ndarray) -> pd.Series:
+    """A blank takes the last value before it in its group, or else the first after it."""
+    return column.groupby(groups).ffill().groupby(groups).bfill()
+
+
 def codes(column: pd.Series) -> np.ndarray:
     """A text column as integers; -1 where it is missing."""
     return column.astype("category").array.codes

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
-from followlab.core.columns import as_text, codes
+from followlab.core.columns import as_text, codes, filled_within
 from followlab.core.errors import InputError
 from followlab.core.units import DT
 from followlab.events.schema import event_starts, join_events, regroup
@@ -72,7 +72,7 @@ def typed(events: pd.DataFrame) -> pd.DataFrame:
     )
     if split.hasnans:  # a mark on some of an event's steps stands for those around them
         order = events.sort_values("time").index
-        split = split[order].groupby(events["event"]).ffill().groupby(events["event"]).bfill()
+        split = filled_within(split[order], events["event"])
     return events.assign(split=split)
 
 

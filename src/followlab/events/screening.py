@@ -11,6 +11,7 @@ from followlab.core.errors import InputError
 from followlab.core.wording import listed
 from followlab.events.schema import event_starts
 from followlab.tracks.plausibility import implied_gaps
+from followlab.tracks.schema import STATES
 
 TOLERANCE_M, TOLERANCE_SHARE = 2.0, 0.05  # of the RMS error, and of the mean gap; the larger applies
 LOST_M, STUCK_M = 1.0, 0.01
@@ -23,7 +24,7 @@ Screened = tuple[pd.DataFrame, pd.DataFrame]  # the events that stay, and a row 
 def replay_residuals(events: pd.DataFrame) -> np.ndarray:
     """At each step, the recorded gap less the gap that the recorded speeds lead to."""
     starts = event_starts(events)
-    gap, speed, leader_speed = (events[name].to_numpy(float) for name in ("gap", "speed", "leader_speed"))
+    gap, speed, leader_speed = (events[name].to_numpy(float) for name in STATES)
     residual = gap - implied_gaps(speed, leader_speed)
     return residual - np.repeat(residual[starts[:-1]], np.diff(starts))
 

@@ -35,7 +35,7 @@ def analyse(
 
 
 def refit_without(
-    analysis: Analysis, metrics: pd.DataFrame, pairs: pd.DataFrame, vehicles: pd.DataFrame, seed: int = 0
+    analysis: Analysis, metrics: pd.DataFrame, pairs: pd.DataFrame, vehicles: pd.DataFrame
 ) -> Analysis:
     """The analysis of these `metrics` and `pairs`, had it never seen the vehicles."""
     steps, left = without_vehicles(metrics, pairs, vehicles)
@@ -48,7 +48,7 @@ def refit_without(
     # Added metrics keep their values, since a saved analysis never chooses code to run.
     measured = {name: partial(_column, steps[name]) for name in analysis.settings.metrics}
     nobody = pd.DataFrame(columns=["role", "steps", "left_out"])
-    return _fit(steps, left, nobody, analysis.settings, seed, analysis.data, measured)[0]
+    return _fit(steps, left, nobody, analysis.settings, seed=0, data=analysis.data, functions=measured)[0]
 
 
 def _column(values: pd.Series, steps: pd.DataFrame, pairs: pd.DataFrame) -> pd.Series:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from followlab.scoring.bootstrap import RISK, ratio_limits
+from followlab.core.intervals import RISK
+from followlab.scoring.bootstrap import ratio_limits
 from followlab.scoring.differences import COMPARED, ENDS, Entry, differences_within, share_risk
 from followlab.scoring.metrics import RATIOS, SUMS, summarise
 

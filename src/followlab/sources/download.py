@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
+from followlab.core.checksum import file_digest
 from followlab.core.errors import InputError
-from followlab.sources.download_part import open_part, sha256_of
+from followlab.sources.download_part import open_part
 from followlab.sources.download_transfer import Transfer
 
 APP_TOKEN = "SOCRATA_APP_TOKEN"  # the environment variable
@@ -105,13 +106,13 @@ def download(
     return [
         f"{path}: SHA-256 verified"
         if remote.sha256
-        else f"{path}: NOT verified, as no checksum is known; its SHA-256 is {sha256_of(path)}"
+        else f"{path}: NOT verified, as no checksum is known; its SHA-256 is {file_digest(path)}"
         for path, remote in wanted.items()
     ]
 
 
 def _fault(path: Path, remote: Remote) -> str | None:
-    if remote.sha256 and sha256_of(path) != remote.sha256:
+    if remote.sha256 and file_digest(path) != remote.sha256:
         return "its checksum is not that of the published file"
     with path.open("rb") as file:
         if remote.header not in file.readline(_HEADER_BYTES).lower():

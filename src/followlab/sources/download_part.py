@@ -1,7 +1,6 @@
 """An unfinished download on disk: hidden files beside the place of the finished one."""
 
 import gzip
-import hashlib
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -11,11 +10,6 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from followlab.core.errors import InputError
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Part:

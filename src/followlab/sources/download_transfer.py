@@ -11,8 +11,9 @@ from time import sleep
 import requests
 import urllib3
 
+from followlab.core.checksum import file_digest
 from followlab.core.progress import progress
-from followlab.sources.download_part import Part, sha256_of
+from followlab.sources.download_part import Part
 
 PAUSES_S = (1, 2, 4, 8, 16, 32)  # after each attempt that gets no further than the ones before
 TIMEOUTS_S = (20, 300)  # to connect; and of silence, as a portal builds an export before it sends any
@@ -108,7 +109,7 @@ class Transfer:
         Without a checksum, it must end with a whole line and come the same twice. A server that resumes
         settles it sooner, by giving the size.
         """
-        before, self._unconfirmed = self._unconfirmed, sha256_of(content)
+        before, self._unconfirmed = self._unconfirmed, file_digest(content)
         twice = self._unconfirmed == before and _ends_a_line(content)
         if not (self._unconfirmed == self.sha256 if self.sha256 else twice):
             raise _Interrupted("the connection closed before the file was known to be whole")

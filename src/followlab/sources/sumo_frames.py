@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from followlab.core.columns import ranges
 from followlab.core.units import DT, RATE
 from followlab.sources.sumo_motion import Motion
 from followlab.tracks.resampling import wrap
@@ -61,7 +62,7 @@ def _instants(time: np.ndarray, motion: Motion, goes_on: np.ndarray) -> tuple[np
     first = np.ceil(time * RATE - _TICK)
     count = np.where(goes_on, np.diff(first, append=0), 1).astype(int)
     row = np.repeat(np.arange(len(time)), count)
-    frame = first[row] + np.arange(len(row)) - (np.cumsum(count) - count)[row]
+    frame = first[row] + ranges(count)
     now = np.where(goes_on[row], frame / RATE, time[row])
     share = (now - time[row]) / motion.period_s
     return row, np.where(share > _TICK, share, 0), now

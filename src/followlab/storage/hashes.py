@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from followlab.core.checksum import file_digest
 from followlab.core.listing import is_hidden
 from followlab.core.progress import progress
 from followlab.storage.files import files_in, read_record, write_record
@@ -18,11 +19,6 @@ SETTLED_NS = 2 * 10**9
 
 def digest_of(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def visible(files: Mapping[str, Path]) -> dict[str, Path]:

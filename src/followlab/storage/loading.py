@@ -45,12 +45,14 @@ class Latest:
         """Inputs count by content. What was borrowed does not count: it is another name's to replace."""
         makers = {name: node for node in run.nodes.values() for name in node.outputs}
         for name in makers[dataset].inputs if dataset in makers else ():
-            if name in makers and name not in self._sound:
+            if name not in makers:
+                continue
+            if name not in self._sound:
                 now = self._last_run(name) or run
                 if replaced := self._replaced_input(name, now):
                     return replaced
                 self._sound.add(name)
-            if name in makers and self._runs[name].datasets[name]["digest"] != run.datasets[name]["digest"]:
+            if self._runs[name].datasets[name]["digest"] != run.datasets[name]["digest"]:
                 return Replaced(name, run, self._runs[name])
         return None
 

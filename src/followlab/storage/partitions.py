@@ -12,11 +12,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from followlab.core.checksum import file_digest
 from followlab.core.errors import InputError
 from followlab.core.parallel import parallel_map
 from followlab.storage.files import read_record, scratch, write_record
 from followlab.storage.fingerprint import Fingerprint
-from followlab.storage.hashes import Hashes, digest_of, file_digest, stamp
+from followlab.storage.hashes import Hashes, digest_of, stamp
 from followlab.storage.parquet import read_parquet, write_parquet
 
 if TYPE_CHECKING:

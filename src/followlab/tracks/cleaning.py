@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from followlab.core.columns import as_text, codes
+from followlab.core.columns import as_text, codes, filled_within
 from followlab.core.errors import InputError
 from followlab.tracks.schema import AUTOMATED, KINDS, SPLITS, STYLES
 
@@ -63,7 +63,7 @@ def filled_labels(rows: pd.DataFrame) -> pd.DataFrame:
     for name in ("driver", "split", "style"):
         if name in rows and rows[name].hasnans:
             track = owner_keys(rows, ["scene", "track"])
-            rows = rows.assign(**{name: rows[name].groupby(track).ffill().groupby(track).bfill()})
+            rows = rows.assign(**{name: filled_within(rows[name], track)})
     return rows
 
 

@@ -49,10 +49,9 @@ def name_drivers(tracks: pd.DataFrame, starts: np.ndarray, recording: Recording)
     digest = ranked.groupby(["scene", "vehicle"])["digest"].transform("first")[heads.index]
     # Only what a scene's name adds to the recording's is surely the data's own, and no file's name.
     scene, prefix = heads["scene"].astype(str) + "/", recording.name + "/"
-    ids = scene.str.removeprefix(prefix).where(scene.str.startswith(prefix), "") + heads["vehicle"].astype(
-        str
-    )
-    lasting = heads["vehicle"].astype(str).map(recording.lasting_ids).astype("str") + "#"
+    vehicle = heads["vehicle"].astype(str)
+    ids = scene.str.removeprefix(prefix).where(scene.str.startswith(prefix), "") + vehicle
+    lasting = vehicle.map(recording.lasting_ids).astype("str") + "#"
     derived = as_text(lasting.fillna(ids + ("#" if recording.own_ids else ":")) + digest).repeat(steps)
     if "driver" not in tracks:
         return derived

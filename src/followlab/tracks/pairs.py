@@ -5,10 +5,10 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from followlab.core.columns import as_text, codes, constant, starts_of
+from followlab.core.columns import as_text, codes, constant, filled_within, starts_of
 from followlab.core.units import RATE
 from followlab.tracks.cleaning import clean, typed
-from followlab.tracks.schema import USUAL_SIZE
+from followlab.tracks.schema import STATES, USUAL_SIZE
 
 _IDS = ["scene", "follower", "leader"]
 _SHARED = ("scene", "road", "context", "split", "style")
@@ -23,7 +23,7 @@ def clean_pairs(rows: pd.DataFrame) -> tuple[pd.DataFrame, Counter[str]]:
     rows = rows.assign(
         **{name: constant(value, len(rows)) for name, value in defaults.items() if name not in rows}
     )
-    return clean(typed(rows, _TEXT, _NUMBERS), _IDS, ["gap", "speed", "leader_speed"])
+    return clean(typed(rows, _TEXT, _NUMBERS), _IDS, STATES)
 
 
 def lay_out(pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -44,7 +44,7 @@ def lay_out(pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     length = pairs.get("leader_length", pd.Series(np.nan, pairs.index))
     car = USUAL_SIZE["car"][0]
     # A 0 for a lost leader must not pass for a jump, which would hide it from the check of the events.
-    ahead_by = pairs["gap"].where(pairs["gap"] > 0).groupby(pair).ffill().groupby(pair).bfill().fillna(0)
+    ahead_by = filled_within(pairs["gap"].where(pairs["gap"] > 0), pair).fillna(0)
     shared = pairs[[name for name in _SHARED if name in pairs]].assign(time=time, y=0.0, heading=0.0)
     followers = shared.assign(
         track=as_text(behind).repeat(sizes),

@@ -19,7 +19,7 @@ def compare_scores(
     """A report with folds compares the models twice, so each time gets half the risk of a false lead."""
     import pandas as pd
 
-    from followlab.scoring.bootstrap import RISK
+    from followlab.core.intervals import RISK
     from followlab.scoring.leaderboard import score_tables
 
     tables = score_tables(pd.concat(available(event_scores)), RISK / 2 if folds else RISK)

@@ -1,0 +1,9 @@
+"""The SHA-256 of a file, for stored data and for downloads."""
+
+import hashlib
+from pathlib import Path
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
