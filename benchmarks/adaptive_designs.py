@@ -7,14 +7,14 @@ import torch
 from recordings import training_events
 from sklearn.ensemble import ExtraTreesRegressor
 
-from followlab.core.parallel import spread_over
 from followlab.drivers.adaptive import AdaptiveDriver
 from followlab.drivers.base import Driver
 from followlab.drivers.idm import PARAMETERS, coefficients, idm_law
+from followlab.learning.algorithms.idm import fit_each_event
 from followlab.learning.cross_validation import cross_validate
-from followlab.learning.idm import fit_each_event
 from followlab.learning.settings import AdaptiveSettings, CustomModel, IDMSettings
 from followlab.learning.training import Job
+from followlab.parallel.tasks import spread_over
 from followlab.scoring.leaderboard import score_table
 
 DESIGNS = {

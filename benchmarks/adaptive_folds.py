@@ -6,11 +6,11 @@ from functools import partial
 import pandas as pd
 from recordings import training_events
 
-from followlab.core.parallel import parallel_map, spread_over
 from followlab.drivers.population import bands
 from followlab.learning.cross_validation import cross_validate, with_folds
 from followlab.learning.settings import AdaptiveSettings, IDMSettings, LearnerSettings
 from followlab.learning.training import Job, run, task_of
+from followlab.parallel.tasks import parallel_map, spread_over
 from followlab.scoring.leaderboard import score_table
 from followlab.scoring.metrics import score_events
 from followlab.simulation.rollout import drive

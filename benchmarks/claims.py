@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from recordings import OUT, kedro_run, stored
 
-from followlab.core.parallel import parallel_map, spread_over
 from followlab.learning.registry import ALGORITHMS
+from followlab.parallel.tasks import parallel_map, spread_over
 from followlab.project import load, open_session
 from followlab.scoring.bootstrap import ratio_limits
 from followlab.scoring.leaderboard import score_limits, score_tables

@@ -20,9 +20,9 @@ from watching import PeakMemory
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from followlab.core.parallel import spread_over
 from followlab.events.extraction import extract_events
 from followlab.events.settings import ExtractionSettings
+from followlab.parallel.tasks import spread_over
 from followlab.pipelines.events.nodes import extract, gather_events
 from followlab.pipelines.ingestion.nodes import ingest
 from followlab.sources.demo_scenario import Road

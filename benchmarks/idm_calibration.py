@@ -8,7 +8,7 @@ from recordings import training_events
 
 from followlab.drivers.idm import IDM
 from followlab.events.groups import of_group
-from followlab.learning.evolution import POPULATION
+from followlab.learning.calibration.evolution import POPULATION
 from followlab.learning.settings import IDMSettings
 from followlab.learning.training import Job, run, task_of
 from followlab.scoring.metrics import score

@@ -16,12 +16,12 @@ import pandas as pd
 from pareto_traffic import motorway, pandas_loop
 from watching import timed_command
 
-from followlab.pareto.delay import fit_delay
-from followlab.pareto.egos import analysed, choose_egos, list_vehicles
-from followlab.pareto.encounters import find_encounters, join_encounters
+from followlab.pareto.encounters.delay import fit_delay
+from followlab.pareto.encounters.egos import analysed, choose_egos, list_vehicles
+from followlab.pareto.encounters.tables import find_encounters, join_encounters
 from followlab.pareto.metrics import measure
+from followlab.pareto.risk.tail import Tail
 from followlab.pareto.settings import ParetoSettings
-from followlab.pareto.tail import Tail
 from followlab.sources.demo import FORMAT_VERSION
 from followlab.sources.ingest import read_tracks
 from followlab.sources.settings import SourceSettings
@@ -93,7 +93,7 @@ def whole_pipeline(share: float, one_av_in: int) -> tuple[float, float]:
 
 
 def on_tgsim(folder: Path) -> None:
-    from followlab.pareto.spacing_fit import cross_validate
+    from followlab.pareto.risk.spacing_fit import cross_validate
 
     tracks, _ = read_tracks(folder, SourceSettings(format="tgsim"))
     figures = cross_validate(*encounters(tracks, "human"), SETTINGS.spacing, 0)

@@ -11,9 +11,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 
 from followlab.drivers.base import Driver
 from followlab.drivers.networks import FEATURES, Scaler, features
-from followlab.learning.course import fit_scaler
-from followlab.learning.experience import TRACKING_INPUTS, tracking_state
-from followlab.learning.rewards import Outcome, weighted_terms
+from followlab.learning.rl.experience import TRACKING_INPUTS, tracking_state
+from followlab.learning.rl.rewards import Outcome, weighted_terms
+from followlab.learning.trainer import fit_scaler
 from followlab.simulation.batch import steps_in
 
 ACTION_RANGE = (

@@ -89,7 +89,7 @@ def python_stages(raw, out):
     compare_rewards(comparable, LeaderSettings(), IQLearnSettings(), SEED)
     yield "traffic"
     from followlab.export.onnx_graphs import to_onnx
-    from followlab.learning.sampled_idm import sampled_idm
+    from followlab.learning.calibration.sampled_idm import sampled_idm
 
     for driver in drivers.values():
         to_onnx(driver)
@@ -111,7 +111,7 @@ def write_report(out):
 
 
 def through_python(raw, out):
-    from followlab.core.threads import one_thread
+    from followlab.parallel.threads import one_thread
 
     with PeakMemory() as memory, one_thread():
         started = time.perf_counter()

@@ -17,7 +17,7 @@ sys.path.insert(0, str(ROOT))
 
 from followlab.sources.ingest import read_tracks  # noqa: E402
 from followlab.sources.settings import SourceSettings  # noqa: E402
-from followlab.sources.tfrecord import read_records  # noqa: E402
+from followlab.sources.waymo.tfrecord import read_records  # noqa: E402
 from tests.sources import reading  # noqa: E402
 from tests.sources.waymo_writers import full, scenario, write_records  # noqa: E402
 

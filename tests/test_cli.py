@@ -8,7 +8,7 @@ import yaml
 from click.testing import CliRunner
 
 from followlab.cli import main
-from followlab.storage.versions import versions_in
+from followlab.workflow.datasets.versioned import versions_in
 
 
 def followlab(*arguments, answer=None, code=0):

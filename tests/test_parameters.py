@@ -45,7 +45,12 @@ def test_a_size_that_would_take_all_memory_is_refused(settings, cause):
 
 def test_a_working_folder_gets_the_datasets_that_its_catalog_lacks_and_keeps_its_own(tmp_path):
     make_working_folder(tmp_path)
-    own = {"funnel": {"type": "followlab.storage.datasets.Table", "filepath": "02_intermediate/mine.csv"}}
+    own = {
+        "funnel": {
+            "type": "followlab.workflow.datasets.formats.Table",
+            "filepath": "02_intermediate/mine.csv",
+        }
+    }
     (tmp_path / "conf/base/catalog_events.yml").write_text(yaml.safe_dump(own))
     catalog = ProjectConfigLoader(tmp_path / "conf", **CONFIG_LOADER_ARGS)["catalog"]
     assert catalog["events"]["filepath"] == "data/03_primary/demo/events.parquet"

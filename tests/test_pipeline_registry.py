@@ -7,7 +7,7 @@ import pytest
 from followlab.learning.registry import ALGORITHMS
 from followlab.pipeline_registry import register_pipelines
 from followlab.project import open_session
-from followlab.storage.versions import Stored
+from followlab.workflow.datasets.versioned import Stored
 
 ROOT = Path(__file__).parents[1]
 PIPELINES = register_pipelines()

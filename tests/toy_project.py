@@ -11,8 +11,8 @@ import pytest
 from kedro.framework.project import settings
 from kedro.framework.startup import bootstrap_project
 
-from followlab.storage.records import Records
-from followlab.storage.versions import versions_in
+from followlab.workflow.datasets.versioned import versions_in
+from followlab.workflow.runs.records import Records
 
 TEMPLATE = Path(__file__).with_name("toy")
 
@@ -73,9 +73,8 @@ class Toy:
     def start(self, *arguments, **options):
         """`kedro run` in a process of its own."""
         command = [sys.executable, "-m", "kedro", "run", *arguments]
-        environment = os.environ | {"PYTHONPATH": str(self.libraries)}
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen(command, cwd=self.folder, env=environment, **pipes | options)
+        return subprocess.Popen(command, cwd=self.folder, **pipes | options)
 
 
 def forget_toy_modules():
@@ -89,7 +88,7 @@ def toy(tmp_path, monkeypatch):
     project = Toy(tmp_path / "toy")
     monkeypatch.chdir(project.folder)
     monkeypatch.syspath_prepend(project.libraries)  # this also restores the path that a session extends
-    monkeypatch.setenv("PYTHONPATH", str(project.libraries))
+    monkeypatch.setenv("PYTHONPATH", str(project.libraries), prepend=os.pathsep)
     monkeypatch.setenv("TOY_READ_LOG", str(tmp_path / "read.log"))
     # An edit within a second of the last import would otherwise go unnoticed by Python's own cache.
     monkeypatch.setattr(sys, "dont_write_bytecode", True)

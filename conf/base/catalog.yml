@@ -2,9 +2,9 @@
 # <out>/<layer>/<name>/<file>/<version>/<file>.
 
 raw:
-  type: followlab.storage.inputs.Raw
+  type: followlab.workflow.datasets.inputs.Raw
   metadata: {kedro-viz: {layer: raw}}
 
 provenance:
-  type: followlab.storage.inputs.Provenance
+  type: followlab.workflow.datasets.inputs.Provenance
   metadata: {kedro-viz: {layer: reporting}}

@@ -1,23 +1,23 @@
 event_parts:
-  type: followlab.storage.datasets.Partitioned
+  type: followlab.workflow.datasets.formats.Partitioned
   filepath: 02_intermediate/event_parts.json
 
 funnel:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 02_intermediate/funnel.csv
   show: What each extraction rule removed
   columns: [data, rule, steps_removed, steps_left, long_enough]
 
 left_out_events:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 02_intermediate/left_out_events.csv
 
 events:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 03_primary/events.parquet
   show: Events
 
 quality:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 03_primary/quality.csv
   show: Data quality

@@ -1,23 +1,23 @@
 onnx_files:
-  type: followlab.storage.datasets.Folder
+  type: followlab.workflow.datasets.formats.Folder
   filepath: 07_model_output/export/onnx
   show: ONNX files
 
 onnx_listing:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/export/onnx_listing.parquet
 
 sumo_files:
-  type: followlab.storage.datasets.Folder
+  type: followlab.workflow.datasets.formats.Folder
   filepath: 07_model_output/export/sumo
   show: SUMO vehicle types
 
 sumo_listing:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/export/sumo_listing.parquet
 
 exports:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/export/exports.csv
   show: Exports
   columns: [file, holds, difference_m, types, median_rmspe_gap, trained_on]

@@ -1,36 +1,36 @@
 "{owner}.{subject}_figure":
-  type: followlab.storage.datasets.Figure
+  type: followlab.workflow.datasets.formats.Figure
   filepath: 08_reporting/{owner}/{subject}.json
 
 "{owner}.{subject}_print":
-  type: followlab.storage.datasets.Bytes
+  type: followlab.workflow.datasets.formats.Bytes
   filepath: 08_reporting/{owner}/{subject}.pdf
 
 "{model}.reward_maps_print":
-  type: followlab.storage.datasets.Bytes
+  type: followlab.workflow.datasets.formats.Bytes
   filepath: 08_reporting/{model}/reward_maps.pdf
   show: Reward maps of {model}
 
 grpo.trade_off_print:
-  type: followlab.storage.datasets.Bytes
+  type: followlab.workflow.datasets.formats.Bytes
   filepath: 08_reporting/grpo/trade_off.pdf
   show: The trade-off, drawn
 
 report.examples:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 08_reporting/report/examples.parquet
 
 findings:
-  type: followlab.storage.datasets.Text
+  type: followlab.workflow.datasets.formats.Text
   filepath: 08_reporting/findings.txt
   show: Findings
 
 paper_files:
-  type: followlab.storage.datasets.Folder
+  type: followlab.workflow.datasets.formats.Folder
   filepath: 08_reporting/paper
   show: Tables and figures for a paper
 
 report_page:
-  type: followlab.storage.datasets.Text
+  type: followlab.workflow.datasets.formats.Text
   filepath: 08_reporting/report.html
   show: Report

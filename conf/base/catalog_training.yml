@@ -1,96 +1,96 @@
 "{model}.drivers":
-  type: followlab.storage.datasets.Folder
+  type: followlab.workflow.datasets.formats.Folder
   filepath: 06_models/{model}/drivers
 
 "{model}.borrowed_drivers":
-  type: followlab.storage.datasets.Folder
+  type: followlab.workflow.datasets.formats.Folder
   filepath: 06_models/{model}/drivers
   borrow: drivers_from
 
 borrowed_events:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 03_primary/events.parquet
   borrow: drivers_from
 
 borrowed_surface:
-  type: followlab.storage.datasets.Bytes
+  type: followlab.workflow.datasets.formats.Bytes
   filepath: 06_models/pareto/analysis.safetensors
   borrow: surface_from
 
 borrowed_metrics:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 04_feature/pareto/metrics.parquet
   borrow: surface_from
 
 borrowed_pairs:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 03_primary/pareto/pairs.parquet
   borrow: surface_from
 
 borrowed_traffic:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 03_primary/pareto/traffic.parquet
   borrow: surface_from
 
 grpo.surface:
-  type: followlab.storage.datasets.Bytes
+  type: followlab.workflow.datasets.formats.Bytes
   filepath: 06_models/grpo/analysis.safetensors
 
 "{model}.rewards":
-  type: followlab.storage.datasets.Folder
+  type: followlab.workflow.datasets.formats.Folder
   filepath: 06_models/{model}/rewards
 
 "{model}.training":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 06_models/{model}/training.csv
 
 "{model}.curves":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 06_models/{model}/curves.csv
 
 "{model}.event_fits":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 06_models/{model}/event_fits.csv
 
 "{model}.rollouts":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/{model}/rollouts.parquet
 
 "{model}.event_scores":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/{model}/event_scores.parquet
 
 "{model}.scores":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/{model}/scores.csv
   show: Test scores, with 95% intervals
   columns: [model, group, warmup_s, events, rmspe_gap, mse_gap, crashes, rmspe_speed, jerk, ttc]
 
 "{model}.fold_scores":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/{model}/fold_scores.parquet
 
 "{model}.cross_validation":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/{model}/cross_validation.csv
   show: Cross-validation on non-test events, with 95% intervals
   columns: [model, group, setting, events, mse_gap, crashes, rmspe_gap, jerk]
 
 "{model}.reward_maps":
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/{model}/reward_maps.parquet
 
 adaptive.bands:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/adaptive/bands.parquet
 
 adaptive.band_coverage:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/adaptive/band_coverage.csv
   show: Share of test gaps within the 90% bands
 
 grpo.trade_off:
-  type: followlab.storage.datasets.Table
+  type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/grpo/trade_off.csv
   show: Validation scores at each weight of the Pareto term
   columns: [weight, mse_gap, jerk, ttc, crashes, safety, efficiency, interaction, headroom]

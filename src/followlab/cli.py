@@ -15,7 +15,7 @@ import click
 from followlab.core.errors import InputError
 
 if TYPE_CHECKING:
-    from followlab.storage.records import RunRecord
+    from followlab.workflow.runs.records import RunRecord
 
 cli = click.Group("followlab")  # Kedro requires this group of additions to its own commands; we have none
 
@@ -25,7 +25,7 @@ out_option = click.option("--out", type=FOLDER, help="The data root, if the runs
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        from followlab.storage.terminal import escape_unencodable
+        from followlab.workflow.console.terminal import escape_unencodable
 
         escape_unencodable()
         try:
@@ -69,8 +69,8 @@ def download(source: str, sets: tuple[str, ...], folder: Path | None, accept_lic
     from kedro.utils import find_kedro_project
 
     from followlab.core.progress import listening
-    from followlab.sources.download import download
-    from followlab.storage.terminal import Terminal
+    from followlab.sources.download.fetch import download
+    from followlab.workflow.console.terminal import Terminal
 
     def accept(licence: str) -> bool:
         click.echo(licence)
@@ -117,7 +117,7 @@ def lineage(env: str | None, name: str | None, out: Path | None) -> None:
 @click.pass_context
 def runs(context: click.Context, out: Path | None) -> None:
     """List the runs. A subcommand's RUN is any part of an id that only one run has, or `last`."""
-    from followlab.storage.history import all_runs
+    from followlab.workflow.runs.history import all_runs
 
     if context.invoked_subcommand:
         context.obj = out
@@ -145,7 +145,7 @@ def show(run: str, out: Path | None) -> None:
 @out_option
 def diff(old: str, new: str, out: Path | None) -> None:
     """Show what differs between the runs OLD and NEW."""
-    from followlab.storage.history import compare_runs
+    from followlab.workflow.runs.history import compare_runs
 
     sections = compare_runs(_find(old, out), _find(new, out))
     _print_sections(sections)
@@ -161,7 +161,7 @@ def diff(old: str, new: str, out: Path | None) -> None:
 def repeat(run: str, out: Path | None, raw: Path | None, scheduler: str | None) -> None:
     """Compute RUN again from its raw files, and check that the results match."""
     from followlab.repeat import repeat
-    from followlab.storage.matching import SHOWS_CLOCK
+    from followlab.workflow.runs.matching import SHOWS_CLOCK
 
     result = repeat(_find(run, out), _data_root(out), raw, scheduler)
     click.echo()
@@ -192,8 +192,8 @@ def prune(out: Path | None, keep: int, pinned: tuple[str, ...], yes: bool) -> No
     """Show the stored versions that no kept run needs, and delete them if you confirm. Your files stay."""
     from rich.filesize import decimal
 
-    from followlab.storage.prune import delete, unneeded
-    from followlab.storage.records import Records
+    from followlab.workflow.runs.prune import delete, unneeded
+    from followlab.workflow.runs.records import Records
 
     names = Records.all_in(root := _data_root(out))
     with ExitStack() as locks:
@@ -225,7 +225,7 @@ def _data_root(out: Path | None) -> Path:
 
 
 def _find(run: str, out: Path | None) -> RunRecord:
-    from followlab.storage.history import find_run
+    from followlab.workflow.runs.history import find_run
 
     return find_run(_data_root(out), run)
 

@@ -15,9 +15,9 @@ from followlab.pareto.settings import ParetoSettings
 from followlab.report.settings import ReportSettings
 from followlab.simulation.stress_settings import StressSettings
 from followlab.sources.settings import SourceSettings
-from followlab.storage.config import BaseParameters, Name
-from followlab.storage.fingerprint import IMPORT_PATH
 from followlab.tracks.settings import TrackSettings
+from followlab.workflow.cache.fingerprint import IMPORT_PATH
+from followlab.workflow.config import BaseParameters, Name
 
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 Pairs = Literal[
@@ -62,6 +62,9 @@ class SharedParameters(BaseParameters):
     leaders: LeaderSettings = LeaderSettings()
     report: ReportSettings = ReportSettings()
     custom: dict[Name, CustomModel] = {}
+
+    def for_nodes(self) -> dict[str, Any]:
+        return super().for_nodes() | {"source.label": self.source.label}
 
     @field_validator("folds")
     @classmethod

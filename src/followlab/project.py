@@ -9,13 +9,13 @@ from kedro.io.core import is_parameter
 from kedro.utils import find_kedro_project
 
 from followlab.core.errors import InputError
-from followlab.storage.config import BaseParameters, Context, Whereabouts
-from followlab.storage.fingerprint import flatten
-from followlab.storage.history import find_run
-from followlab.storage.loading import Latest
-from followlab.storage.records import Records, RunRecord
-from followlab.storage.session import RefreshSession
-from followlab.storage.versions import Stored, versions_in
+from followlab.workflow.cache.fingerprint import flatten
+from followlab.workflow.config import BaseParameters, Context, Whereabouts
+from followlab.workflow.datasets.versioned import Stored, versions_in
+from followlab.workflow.runs.history import find_run
+from followlab.workflow.runs.loading import Latest
+from followlab.workflow.runs.records import Records, RunRecord
+from followlab.workflow.session import RefreshSession
 
 
 def project_folder() -> Path:

@@ -10,13 +10,13 @@ from followlab.core.errors import InputError
 from followlab.core.listing import raw_folder
 from followlab.core.outputs import is_version
 from followlab.project import open_session
-from followlab.storage.contents import copy_contents
-from followlab.storage.files import scratch
-from followlab.storage.hashes import Hashes
-from followlab.storage.history import compare_runs, find_run
-from followlab.storage.matching import MATCHES, match_results
-from followlab.storage.mistakes import explain
-from followlab.storage.records import Records, RunRecord
+from followlab.workflow.cache.hashes import Hashes
+from followlab.workflow.console.mistakes import explain
+from followlab.workflow.datasets.contents import copy_contents
+from followlab.workflow.datasets.files import scratch
+from followlab.workflow.runs.history import compare_runs, find_run
+from followlab.workflow.runs.matching import MATCHES, match_results
+from followlab.workflow.runs.records import Records, RunRecord
 
 
 @dataclass

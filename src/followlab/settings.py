@@ -8,9 +8,9 @@ import yaml
 from followlab.parameters import Parameters
 from followlab.pipelines.clustering.hooks import SplitHooks
 from followlab.starter import TEMPLATE
-from followlab.storage.catalog import Catalog
-from followlab.storage.config import ConfigLoader, Context
-from followlab.storage.session import RefreshSession
+from followlab.workflow.catalog import Catalog
+from followlab.workflow.config import ConfigLoader, Context
+from followlab.workflow.session import RefreshSession
 
 
 class ProjectConfigLoader(ConfigLoader):

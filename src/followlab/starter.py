@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from followlab.sources.registry import READERS
-from followlab.storage.files import atomically, files_in
+from followlab.workflow.datasets.files import atomically, files_in
 
 PACKAGE = Path(__file__).parent
 # A wheel carries the files inside the package; an editable install has the checkout's.

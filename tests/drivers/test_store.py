@@ -7,10 +7,10 @@ import torch
 from followlab.core.errors import InputError
 from followlab.drivers import store
 from followlab.drivers.adaptive import AdaptiveDriver
+from followlab.drivers.classic.speed_match import SpeedMatch
 from followlab.drivers.idm import IDM
 from followlab.drivers.lstm import LSTMDriver
 from followlab.drivers.policy import GaussianPolicy, SquashedPolicy
-from followlab.drivers.speed_match import SpeedMatch
 from followlab.simulation.rollout import drive
 from tests.known_drivers import KeepsHeadway, simulated_events
 

@@ -5,11 +5,11 @@ import torch
 from followlab.core.errors import InputError
 from followlab.drivers.adaptive import AdaptiveDriver
 from followlab.drivers.base import Driver
+from followlab.drivers.classic.speed_match import SpeedMatch
 from followlab.drivers.idm import IDM
 from followlab.drivers.lstm import LSTMDriver
 from followlab.drivers.networks import Scaler
 from followlab.drivers.policy import GaussianPolicy, SquashedPolicy
-from followlab.drivers.speed_match import SpeedMatch
 from followlab.drivers.store import to_bytes
 from followlab.export import extras
 from followlab.export.bundles import largest_difference, onnx_bundle

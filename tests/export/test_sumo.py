@@ -13,7 +13,7 @@ from followlab.drivers.lstm import LSTMDriver
 from followlab.export.bundles import largest_difference
 from followlab.export.sumo_control import SumoControl
 from followlab.export.sumo_types import additional_file, population, vehicle_type
-from followlab.learning.sampled_idm import sampled_idm
+from followlab.learning.calibration.sampled_idm import sampled_idm
 from followlab.learning.settings import IDMSettings
 from followlab.simulation.rollout import drive
 from tests.export.sumo_replay import NETWORK, replay_driver, replay_type, straight_road

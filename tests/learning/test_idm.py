@@ -3,7 +3,7 @@ import pytest
 
 from followlab.drivers.idm import IDM
 from followlab.events.extraction import extract_events
-from followlab.learning.idm import gap_errors
+from followlab.learning.algorithms.idm import gap_errors
 from followlab.learning.training import train
 from followlab.scoring.metrics import event_sums, score
 from followlab.simulation.batch import EventSet

@@ -5,17 +5,17 @@ import pytest
 import torch
 
 from followlab.drivers.policy import GaussianPolicy
-from followlab.learning.adversarial import discriminator_loss
-from followlab.learning.airl import AIRLDiscriminator
-from followlab.learning.clipped import clipped_loss
-from followlab.learning.experience import Transitions, demonstrations, explore
-from followlab.learning.gail import GAILDiscriminator
-from followlab.learning.grpo import group_relative_advantage
-from followlab.learning.iqlearn import inverse_loss
-from followlab.learning.ppo import generalised_advantage
-from followlab.learning.rewards import TERMS, Outcome, reward_of, weighted_terms
+from followlab.learning.algorithms.airl import AIRLDiscriminator
+from followlab.learning.algorithms.gail import GAILDiscriminator
+from followlab.learning.algorithms.grpo import group_relative_advantage
+from followlab.learning.algorithms.iqlearn import inverse_loss
+from followlab.learning.algorithms.ppo import generalised_advantage
+from followlab.learning.rl.adversarial import discriminator_loss
+from followlab.learning.rl.clipped import clipped_loss
+from followlab.learning.rl.experience import Transitions, demonstrations, explore
+from followlab.learning.rl.rewards import TERMS, Outcome, reward_of, weighted_terms
+from followlab.learning.rl.soft import SoftActorCritic
 from followlab.learning.settings import AdversarialSettings, GRPORewardSettings, RewardSettings, SACSettings
-from followlab.learning.soft import SoftActorCritic
 from followlab.learning.training import Job, task_of
 from followlab.simulation.batch import EventSet
 from tests.known_drivers import simulated_events, steady_event

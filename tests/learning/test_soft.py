@@ -1,7 +1,7 @@
 import pytest
 
 from followlab.drivers.store import to_bytes
-from followlab.learning import soft
+from followlab.learning.rl import soft
 from followlab.learning.settings import IQLearnSettings, SACSettings
 from followlab.learning.training import train
 from tests.known_drivers import simulated_events

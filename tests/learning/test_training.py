@@ -3,14 +3,14 @@ import pytest
 import torch
 
 from followlab.core.errors import InputError, Unsupported
+from followlab.drivers.classic.speed_match import SpeedMatch
 from followlab.drivers.policy import GaussianPolicy
-from followlab.drivers.speed_match import SpeedMatch
 from followlab.drivers.store import to_bytes
 from followlab.events.groups import trainable_groups
 from followlab.learning import cross_validation
-from followlab.learning.course import Course
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import AdaptiveSettings, CustomModel, GRPOSettings, LearnerSettings
+from followlab.learning.trainer import Course
 from followlab.learning.training import Job, run, task_of, train
 from followlab.scoring.metrics import score
 from followlab.simulation.rollout import drive

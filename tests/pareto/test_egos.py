@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from followlab.core.errors import InputError, Unsupported
-from followlab.pareto.egos import analysed, choose_egos, list_vehicles
+from followlab.pareto.encounters.egos import analysed, choose_egos, list_vehicles
 from tests.pareto.traffic import encounters, table, track, trio, trios
 
 

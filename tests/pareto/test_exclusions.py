@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from followlab.core.errors import InputError
-from followlab.pareto.egos import analysed, choose_egos, list_vehicles
-from followlab.pareto.encounters import find_encounters, join_encounters
+from followlab.pareto.encounters.egos import analysed, choose_egos, list_vehicles
+from followlab.pareto.encounters.tables import find_encounters, join_encounters
 from followlab.pareto.settings import ParetoSettings
 from followlab.pareto.study import analyse, refit_without
 from tests.pareto.traffic import QUICK, trios

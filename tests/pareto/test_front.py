@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from followlab.pareto.front import chance_sizes, headroom, on_front
+from followlab.pareto.front.dominance import chance_sizes, headroom, on_front
 
 
 @given(st.integers(0, 10**6), st.integers(1, 150), st.sampled_from([2, 5, 1000]))

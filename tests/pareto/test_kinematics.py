@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
-from followlab.pareto.kinematics import derivative, trailing_rms
+from followlab.pareto.encounters.kinematics import derivative, trailing_rms
 
 TIME = np.arange(40) / 10
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from followlab.core.errors import InputError
-from followlab.pareto.delay import fit_delay
+from followlab.pareto.encounters.delay import fit_delay
 from followlab.pareto.settings import FollowerSettings
 from tests.pareto.traffic import encounters, metrics_of, table, track, trio
 

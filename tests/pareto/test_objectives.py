@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from followlab.core.errors import Unsupported
-from followlab.pareto.objectives import fit_scalers, score_steps
+from followlab.pareto.front.objectives import fit_scalers, score_steps
 from followlab.pareto.settings import ParetoSettings
 
 RAMP = np.linspace(0, 1, 21)

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from followlab.pareto.risk.spacing import OF_EGO, OF_PAIR, pair_inputs, risk_score
+from followlab.pareto.risk.spacing_fit import _split, cross_validate, fit_spacing
 from followlab.pareto.settings import SpacingSettings
-from followlab.pareto.spacing import OF_EGO, OF_PAIR, pair_inputs, risk_score
-from followlab.pareto.spacing_fit import _split, cross_validate, fit_spacing
 from followlab.sources.ingest import read_tracks
 from followlab.sources.settings import SourceSettings
 from tests.pareto.traffic import encounters, trios

@@ -3,10 +3,15 @@ import pandas as pd
 import pytest
 
 from followlab.core.intervals import draw_counts
-from followlab.pareto.front import front_of, on_front, place
+from followlab.pareto.front.dominance import front_of, on_front, place
+from followlab.pareto.front.summaries import (
+    _resampled_fronts,
+    compare_drivers,
+    describe_front,
+    vehicle_headroom,
+)
 from followlab.pareto.resampling import resampled_medians
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
-from followlab.pareto.summaries import _resampled_fronts, compare_drivers, describe_front, vehicle_headroom
 
 
 def drivers(vehicles, seed=0, shift=0.0, driver="av"):

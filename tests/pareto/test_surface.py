@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from followlab.pareto.surface import Surface, describe_surface, fit_surface, hull_faces, surface_grid
+from followlab.pareto.front.surface import Surface, describe_surface, fit_surface, hull_faces, surface_grid
 
 
 def dome(places, top=1.0):

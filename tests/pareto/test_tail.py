@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy.stats import genpareto
 
+from followlab.pareto.risk.tail import fit_gpd, fit_tail
 from followlab.pareto.settings import ParetoSettings
-from followlab.pareto.tail import fit_gpd, fit_tail
 
 
 def tail_of(risk, vehicles=100):

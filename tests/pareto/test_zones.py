@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from followlab.pareto.encounters.zones import find_sightings
 from followlab.pareto.settings import ParetoSettings
-from followlab.pareto.zones import find_sightings
 
 ZONES = ParetoSettings().zones
 

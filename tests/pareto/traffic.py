@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from followlab.pareto.delay import fit_delay
-from followlab.pareto.egos import analysed, choose_egos, list_vehicles
-from followlab.pareto.encounters import find_encounters, join_encounters
+from followlab.pareto.encounters.delay import fit_delay
+from followlab.pareto.encounters.egos import analysed, choose_egos, list_vehicles
+from followlab.pareto.encounters.tables import find_encounters, join_encounters
 from followlab.pareto.metrics import measure
+from followlab.pareto.risk.tail import Tail
 from followlab.pareto.settings import ParetoSettings
-from followlab.pareto.tail import Tail
 
 QUICK = {"spacing": {"steps": 150, "batch": 128}, "resamples": 40}
 

@@ -16,8 +16,8 @@ from followlab.pipelines.export.nodes import export_onnx, export_sumo
 from followlab.pipelines.traffic.leader_nodes import caveats
 from followlab.pipelines.traffic.stress_nodes import stress_drivers
 from followlab.sources.settings import SourceSettings
-from followlab.storage.code import CodeFinder
-from followlab.storage.hashes import Hashes
+from followlab.workflow.cache.code import CodeFinder
+from followlab.workflow.cache.hashes import Hashes
 from tests.known_drivers import steady_event
 
 

@@ -6,12 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from followlab.learning.registry import ALGORITHMS
-from followlab.report import driver_charts, reward_charts, traffic_charts
-from followlab.report.charts import Bars, Chart, Dots, Heat, Line, Panel
-from followlab.report.geometry import lay_out
-from followlab.report.paper import in_print
-from followlab.report.screen import on_screen
-from followlab.report.vocabulary import model_colour
+from followlab.report.figures import models as driver_charts
+from followlab.report.figures import rewards as reward_charts
+from followlab.report.figures import traffic as traffic_charts
+from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Line, Panel
+from followlab.report.render.geometry import lay_out
+from followlab.report.render.paper import in_print
+from followlab.report.render.screen import on_screen
+from followlab.report.text.vocabulary import model_colour
 from tests.report.results import driven, results_of
 
 NAME = r"<b>$\nothing$"

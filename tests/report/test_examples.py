@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from followlab.report.examples import choose_events, for_page, pick_examples
+from followlab.report.figures.examples import choose_events, for_page, pick_examples
 from tests.report.results import driven
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from followlab.events.styling import Styling
 from followlab.pipelines.evaluation.nodes import compare_scores
-from followlab.report.caveats import caveats
-from followlab.report.findings import findings
-from followlab.report.leads import leads_in
+from followlab.report.text.caveats import caveats
+from followlab.report.text.findings import findings
+from followlab.report.text.leads import leads_in
 from tests.report.results import SOURCE, driven, results_of
 
 SPREAD = np.linspace(1, 9, 40)

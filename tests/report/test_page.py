@@ -52,7 +52,7 @@ def test_with_neither_events_nor_a_front_there_is_no_report():
 def test_names_from_a_users_files_stay_text(visit, tmp_path):
     source = SourceSettings(title=MARKUP, credit=MARKUP, licence=MARKUP)
     results = results_of(OFFSETS | {MARKUP: [0.5] * 3}, source, prefix=MARKUP)
-    chart = "followlab.report.driver_charts:leaderboard"
+    chart = "followlab.report.figures.models:leaderboard"
     drawn = draw(source, results["leaderboard"], chart=chart)
     results["leaderboard_figure"], results["leaderboard_print"] = drawn
     results["pareto_summary"] = Unavailable(f"{MARKUP} `{MARKUP}`")

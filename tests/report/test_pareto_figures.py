@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from followlab.core.errors import Unavailable
-from followlab.pareto.front import front_of, place
+from followlab.pareto.front.dominance import front_of, place
+from followlab.pareto.front.surface import hull_faces
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
-from followlab.pareto.surface import hull_faces
-from followlab.report.pareto_charts import pareto_charts
-from followlab.report.pareto_figures import figure_page, interactive
-from followlab.report.pareto_print import printed
+from followlab.report.figures.pareto import pareto_charts
+from followlab.report.render.pareto_figures import figure_page, interactive
+from followlab.report.render.pareto_print import printed
 
 NAME = "<img src=x> $\\bad$"
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from followlab.pipelines.evaluation.nodes import compare_scores
-from followlab.report.sheets import Sheet, latex_text
-from followlab.report.tables import make_sheets
-from followlab.report.vocabulary import number
+from followlab.report.tables.results import make_sheets
+from followlab.report.tables.sheets import Sheet, latex_text
+from followlab.report.text.vocabulary import number
 from tests.report.results import SOURCE, driven, results_of
 
 

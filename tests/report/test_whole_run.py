@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from followlab.report.vocabulary import model_colour, model_name
+from followlab.report.text.vocabulary import model_colour, model_name
 
 pytestmark = pytest.mark.slow
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from followlab.drivers.adaptive import AdaptiveDriver
+from followlab.drivers.classic.speed_match import SpeedMatch
 from followlab.drivers.idm import IDM
-from followlab.drivers.speed_match import SpeedMatch
 from followlab.learning.training import train
 from followlab.simulation.conditions import Conditions
 from followlab.simulation.convoy import begin_steady, drive_convoy

@@ -10,7 +10,7 @@ from followlab.events.extraction import extract_events
 from followlab.events.settings import ExtractionSettings
 from followlab.pipelines.ingestion.nodes import ingest
 from followlab.sources.ingest import read_tracks
-from followlab.sources.reader import find_units
+from followlab.sources.reader import find_input_files
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.settings import TrackSettings
 
@@ -25,7 +25,7 @@ def parameters(env, table=None):
 def recordings(env, raw, table=None):
     source = SourceSettings(**parameters(env, table)["source"])
     reader = resolve(source.reader)
-    return [recording for unit in find_units(raw, reader) for recording in reader.read(unit, source)]
+    return [recording for unit in find_input_files(raw, reader) for recording in reader.read(unit, source)]
 
 
 def rows(env, raw, table=None):

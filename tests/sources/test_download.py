@@ -12,10 +12,10 @@ import pytest
 
 from followlab.core.errors import InputError
 from followlab.core.progress import listening
-from followlab.sources import download as module
-from followlab.sources import download_transfer
-from followlab.sources.download import DATA_SETS, DataSet, Remote, download
-from followlab.sources.download_part import open_part
+from followlab.sources.download import fetch as module
+from followlab.sources.download import transfer as download_transfer
+from followlab.sources.download.fetch import DATA_SETS, DataSet, Remote, download
+from followlab.sources.download.partial import open_part
 from tests.sources import reading
 from tests.sources.traffic import motorway
 from tests.sources.writers import tgsim_table, write_csv

@@ -6,7 +6,7 @@ from followlab.events.settings import ExtractionSettings
 from followlab.pipelines.events.nodes import assess_quality, extract, gather_events
 from followlab.pipelines.ingestion.nodes import ingest
 from followlab.sources.ingest import read_tracks
-from followlab.sources.reader import Reader, find_units
+from followlab.sources.reader import Reader, find_input_files
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.schema import Recording
 from followlab.tracks.settings import TrackSettings
@@ -33,8 +33,8 @@ def test_files_are_found_in_any_case_and_depth_and_hidden_ones_are_not(tmp_path)
     for name in names:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert [unit.name for unit in find_units(tmp_path, READER)] == ["A", names[2], "b/c"]
-    assert [unit.name for unit in find_units(tmp_path / "x.tfrecord", READER)] == ["x"]
+    assert [unit.name for unit in find_input_files(tmp_path, READER)] == ["A", names[2], "b/c"]
+    assert [unit.name for unit in find_input_files(tmp_path / "x.tfrecord", READER)] == ["x"]
 
 
 def test_missing_data_gets_a_message_that_says_how_to_get_it(tmp_path):

@@ -39,7 +39,7 @@ def test_the_three_layouts_agree_and_tell_the_road_type(tmp_path):
 
 
 def test_a_shuffled_portal_file_splits_by_site_and_period(tmp_path, monkeypatch):
-    monkeypatch.setattr("followlab.sources.text_cells.BLOCK_BYTES", 1 << 14)
+    monkeypatch.setattr("followlab.sources.tabular.text_cells.BLOCK_BYTES", 1 << 14)
     parts = [("i-80", 0), ("i-80", 11_700), ("us-101", 0)]
     table = pd.concat(ngsim_table(TRAFFIC, site, NGSIM_START_MS + later) for site, later in parts)
     table = table.sample(frac=1, random_state=0, ignore_index=True)

@@ -6,8 +6,8 @@ import pytest
 from followlab.core.errors import InputError
 from followlab.sources.ingest import read_tracks
 from followlab.sources.settings import SourceSettings
-from followlab.sources.sumo_classes import BUILT_IN_TYPES, CLASSES
-from followlab.sources.sumo_types import vehicle_types
+from followlab.sources.sumo.classes import BUILT_IN_TYPES, CLASSES
+from followlab.sources.sumo.vehicle_types import vehicle_types
 from followlab.tracks.settings import TrackSettings
 
 ROUTES = """<routes>

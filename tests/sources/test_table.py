@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from followlab.core.errors import InputError
-from followlab.sources.table_settings import TableSettings
+from followlab.sources.tabular.settings import TableSettings
 from tests.sources import reading
 from tests.sources.traffic import motorway, pairs
 from tests.sources.writers import FOOT, write_csv

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from followlab.core.errors import InputError
-from followlab.sources.cells import keywords, labels, numbers, seconds, whole_numbers
-from followlab.sources.table_file import TableFile, open_table, read_table, titles
+from followlab.sources.tabular.cells import keywords, labels, numbers, seconds, whole_numbers
+from followlab.sources.tabular.table_file import TableFile, open_table, read_table, titles
 
 COLUMNS = {"id": ("Vehicle_ID", whole_numbers), "x": ("Local_X", numbers), "lane": ("Lane", labels)}
 HEADER = "Vehicle_ID,Local_X,Lane\n"
@@ -116,7 +116,7 @@ def test_a_stated_decimal_mark_settles_an_ambiguous_file(tmp_path):
 
 
 def test_later_blocks_keep_the_decimal_mark_and_the_line_count(tmp_path, monkeypatch):
-    monkeypatch.setattr("followlab.sources.text_cells.BLOCK_BYTES", 256)
+    monkeypatch.setattr("followlab.sources.tabular.text_cells.BLOCK_BYTES", 256)
     text = "Vehicle_ID;Local_X;Lane\n1;0,5;a\n" + "2;1.234;b\n" * 200
     rows = read_table(save(tmp_path, text), COLUMNS)
     assert rows["x"].tolist() == [0.5] + [1234] * 200

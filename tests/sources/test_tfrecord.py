@@ -4,7 +4,7 @@ import struct
 import pytest
 
 from followlab.core.errors import InputError
-from followlab.sources.tfrecord import masked_checksum, read_records
+from followlab.sources.waymo.tfrecord import masked_checksum, read_records
 from tests.sources.waymo_writers import write_records
 
 PAYLOADS = [b"first", b"", b"the third"]

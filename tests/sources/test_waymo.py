@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from followlab.core.errors import InputError
-from followlab.sources import waymo_motion
+from followlab.sources.waymo import motion as waymo_motion
 from tests.sources import reading
 from tests.sources import waymo_writers as write
 from tests.sources.traffic import motorway

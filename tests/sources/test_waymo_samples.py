@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from followlab.sources.tfrecord import read_records
-from followlab.sources.waymo_messages import messages
+from followlab.sources.waymo.messages import messages
+from followlab.sources.waymo.tfrecord import read_records
 from tests.sources import reading
 from tests.sources.traffic import motorway
 from tests.sources.waymo_writers import write_parquet
@@ -70,7 +70,7 @@ def test_a_perception_frame(samples):
 
 def test_v2_poses(samples, tmp_path, monkeypatch):
     """No real `lidar_box` file is published with the poses, so an empty one stands in."""
-    from followlab.sources.waymo_perception import AV_BOX
+    from followlab.sources.waymo.perception import AV_BOX
 
     for axis in "xz":
         monkeypatch.setitem(AV_BOX, axis, 0.0)

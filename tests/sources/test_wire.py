@@ -4,9 +4,9 @@ from google.protobuf.message import DecodeError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from followlab.sources.tfrecord import read_records
-from followlab.sources.waymo_messages import build_messages, messages
-from followlab.sources.wire import decode_repeated
+from followlab.sources.waymo.messages import build_messages, messages
+from followlab.sources.waymo.tfrecord import read_records
+from followlab.sources.waymo.wire import decode_repeated
 from tests.sources.waymo_writers import full
 
 toy = build_messages(

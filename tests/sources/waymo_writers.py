@@ -13,8 +13,8 @@ import struct
 import numpy as np
 import pandas as pd
 
-from followlab.sources.tfrecord import masked_checksum
-from followlab.sources.waymo_messages import SCHEMA, build_messages
+from followlab.sources.waymo.messages import SCHEMA, build_messages
+from followlab.sources.waymo.tfrecord import masked_checksum
 
 _STATE = ["x", "y", "z", "length", "width", "height", "heading", "velocity_x", "velocity_y"]
 _BOX = ["x", "y", "z", "length", "width", "heading"]

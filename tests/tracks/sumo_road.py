@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 import sumo
 
-from followlab.sources.reader import find_units
+from followlab.sources.reader import find_input_files
 from followlab.sources.settings import SourceSettings
-from followlab.sources.sumo import READER
+from followlab.sources.sumo.reader import READER
 from followlab.tracks.prepare import prepare_tracks
 from followlab.tracks.schema import leader_rows
 from followlab.tracks.settings import TrackSettings
@@ -76,7 +76,7 @@ def _run(folder, command):
 
 
 def read_recording(fcd):
-    (recording,) = READER.read(find_units(fcd, READER)[0], SourceSettings(format="sumo"))
+    (recording,) = READER.read(find_input_files(fcd, READER)[0], SourceSettings(format="sumo"))
     return recording
 
 

@@ -8,13 +8,13 @@ from scipy import stats
 
 from followlab.core.errors import Unsupported
 from followlab.core.intervals import QUANTILES, draw_counts
-from followlab.core.parallel import parallel_map
 from followlab.leader_comparison.matching import KINDS
 from followlab.leader_comparison.settings import LeaderSettings
 from followlab.learning.reward_maps import CELLS, reward_maps
 from followlab.learning.settings import IQLearnSettings
 from followlab.learning.task import Task
 from followlab.learning.training import Job, run
+from followlab.parallel.tasks import parallel_map
 from followlab.simulation.batch import EventSet
 
 PLACE = ["x_feature", "y_feature", "held_feature", "held_at", "x", "y"]

@@ -6,11 +6,11 @@ from functools import partial
 
 import pandas as pd
 
-from followlab.core.parallel import parallel_map
 from followlab.events.groups import of_group
 from followlab.events.splits import assign_folds
 from followlab.learning.settings import LearnerSettings
 from followlab.learning.training import Job, run, task_of
+from followlab.parallel.tasks import parallel_map
 from followlab.scoring.metrics import score_events
 from followlab.simulation.rollout import outlasting, simulate
 

@@ -6,10 +6,10 @@ from functools import partial
 import pandas as pd
 
 from followlab.core.errors import InputError, Unsupported
-from followlab.core.parallel import parallel_map
 from followlab.drivers.store import IDENTITY, describe, to_bytes
 from followlab.learning.settings import CustomModel, NeuralSettings
 from followlab.learning.training import Job, run, task_of
+from followlab.parallel.tasks import parallel_map
 from followlab.simulation.batch import EventSet
 
 SUFFIX = ".safetensors"

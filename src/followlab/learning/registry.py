@@ -13,14 +13,16 @@ class Algorithm:
 
 
 ALGORITHMS = {
-    "speed_match": Algorithm("followlab.learning.speed_match:learn", settings.LearnerSettings),
-    "idm": Algorithm("followlab.learning.idm:learn", settings.IDMSettings, ("event_fits",)),
-    "lstm": Algorithm("followlab.learning.lstm:learn", settings.LSTMSettings),
-    "gail": Algorithm("followlab.learning.gail:learn", settings.AdversarialSettings),
-    "airl": Algorithm("followlab.learning.airl:learn", settings.AdversarialSettings, ("rewards",)),
-    "iqlearn": Algorithm("followlab.learning.iqlearn:learn", settings.IQLearnSettings, ("rewards",)),
-    "ppo": Algorithm("followlab.learning.ppo:learn", settings.PPOSettings),
-    "sac": Algorithm("followlab.learning.sac:learn", settings.SACSettings),
-    "grpo": Algorithm("followlab.learning.grpo:learn", settings.GRPOSettings),
-    "adaptive": Algorithm("followlab.learning.adaptive:learn", settings.AdaptiveSettings),
+    "speed_match": Algorithm("followlab.learning.algorithms.speed_match:learn", settings.LearnerSettings),
+    "idm": Algorithm("followlab.learning.algorithms.idm:learn", settings.IDMSettings, ("event_fits",)),
+    "lstm": Algorithm("followlab.learning.algorithms.lstm:learn", settings.LSTMSettings),
+    "gail": Algorithm("followlab.learning.algorithms.gail:learn", settings.AdversarialSettings),
+    "airl": Algorithm("followlab.learning.algorithms.airl:learn", settings.AdversarialSettings, ("rewards",)),
+    "iqlearn": Algorithm(
+        "followlab.learning.algorithms.iqlearn:learn", settings.IQLearnSettings, ("rewards",)
+    ),
+    "ppo": Algorithm("followlab.learning.algorithms.ppo:learn", settings.PPOSettings),
+    "sac": Algorithm("followlab.learning.algorithms.sac:learn", settings.SACSettings),
+    "grpo": Algorithm("followlab.learning.algorithms.grpo:learn", settings.GRPOSettings),
+    "adaptive": Algorithm("followlab.learning.algorithms.adaptive:learn", settings.AdaptiveSettings),
 }

@@ -11,13 +11,13 @@ import torch
 from followlab.core.errors import InputError, Unsupported
 from followlab.core.imports import resolve
 from followlab.core.progress import progress
-from followlab.core.threads import one_thread
 from followlab.drivers.base import Driver
 from followlab.events.checks import checked, typed
 from followlab.events.groups import ALL, of_group
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import CustomModel, LearnerSettings
 from followlab.learning.task import SurfaceReward, Task, Trained
+from followlab.parallel.threads import one_thread
 from followlab.simulation.batch import EventSet, steps_in
 from followlab.simulation.rollout import drivable
 

@@ -10,17 +10,17 @@ import pandas as pd
 from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.pareto import extra_metrics
-from followlab.pareto.delay import DelayModel
-from followlab.pareto.egos import Egos, analysed, choose_egos, list_vehicles
-from followlab.pareto.encounters import TRACK_COLUMNS, find_encounters, join_encounters
-from followlab.pareto.front import headroom, place
+from followlab.pareto.encounters.delay import DelayModel
+from followlab.pareto.encounters.egos import Egos, analysed, choose_egos, list_vehicles
+from followlab.pareto.encounters.tables import TRACK_COLUMNS, find_encounters, join_encounters
+from followlab.pareto.front.dominance import headroom, place
+from followlab.pareto.front.objectives import Scalers, objectives_from, score_steps
+from followlab.pareto.front.surface import Surface
 from followlab.pareto.metrics import MetricFunction, measure
-from followlab.pareto.objectives import Scalers, objectives_from, score_steps
+from followlab.pareto.risk.spacing import SpacingModel, risk_score
+from followlab.pareto.risk.tail import Tail
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
-from followlab.pareto.spacing import SpacingModel, risk_score
 from followlab.pareto.stored import Stored
-from followlab.pareto.surface import Surface
-from followlab.pareto.tail import Tail
 from followlab.tracks.schema import USUAL_SIZE
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 from followlab.core.errors import InputError
 from followlab.core.imports import resolve
 from followlab.core.units import RATE
-from followlab.pareto.delay import DelayModel
+from followlab.pareto.encounters.delay import DelayModel
+from followlab.pareto.risk.tail import Tail
 from followlab.pareto.settings import FollowerSettings, HeadwaySettings, ParetoSettings
-from followlab.pareto.tail import Tail
 
 MetricFunction = Callable[[pd.DataFrame, pd.DataFrame], Any]
 IDENTITY = ["scene", "ego", "time", "driver", "role", "context"]

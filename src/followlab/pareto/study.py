@@ -7,17 +7,17 @@ import pandas as pd
 
 from followlab.core.errors import InputError
 from followlab.pareto.analysis import Analysis, Scored, usual_sizes
-from followlab.pareto.delay import fit_delay
-from followlab.pareto.egos import Egos, analysed, choose_egos, list_vehicles
-from followlab.pareto.encounters import find_encounters, join_encounters
-from followlab.pareto.exclusions import without_vehicles
-from followlab.pareto.front import front_of, place
+from followlab.pareto.encounters.delay import fit_delay
+from followlab.pareto.encounters.egos import Egos, analysed, choose_egos, list_vehicles
+from followlab.pareto.encounters.exclusions import without_vehicles
+from followlab.pareto.encounters.tables import find_encounters, join_encounters
+from followlab.pareto.front.dominance import front_of, place
+from followlab.pareto.front.objectives import fit_scalers, score_steps
+from followlab.pareto.front.surface import fit_surface
 from followlab.pareto.metrics import MetricFunction, measure
-from followlab.pareto.objectives import fit_scalers, score_steps
+from followlab.pareto.risk.spacing_fit import fit_spacing
+from followlab.pareto.risk.tail import fit_tail
 from followlab.pareto.settings import ParetoSettings
-from followlab.pareto.spacing_fit import fit_spacing
-from followlab.pareto.surface import fit_surface
-from followlab.pareto.tail import fit_tail
 
 
 def analyse(

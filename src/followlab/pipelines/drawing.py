@@ -12,9 +12,9 @@ if TYPE_CHECKING:
 
 def draw(source: SourceSettings, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
     """`chart` is the import path of the function that describes the figure."""
-    from followlab.core.parallel import parallel_map
-    from followlab.report.paper import in_print
-    from followlab.report.screen import on_screen
+    from followlab.parallel.tasks import parallel_map
+    from followlab.report.render.paper import in_print
+    from followlab.report.render.screen import on_screen
 
     described = resolve(chart)(source.label, *tables)
     (pdf,) = parallel_map(in_print, [described])  # so that other figures are drawn meanwhile

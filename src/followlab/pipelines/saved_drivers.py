@@ -23,7 +23,8 @@ def import_drivers(custom: dict[str, CustomModel]) -> None:
 
     Otherwise an edit to a driver that leaves its weights as they were would leave its results stale.
     """
-    from followlab.drivers import adaptive, idm, lstm, policy, speed_match  # noqa: F401
+    from followlab.drivers import adaptive, idm, lstm, policy  # noqa: F401
+    from followlab.drivers.classic import speed_match  # noqa: F401
 
     import_custom(custom)
 

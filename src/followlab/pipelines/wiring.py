@@ -1,13 +1,43 @@
 """What several stages need to make their nodes."""
 
 from collections.abc import Callable, Sequence
-from functools import partial, update_wrapper
+from dataclasses import dataclass
 from typing import Any
 
 from followlab.core.errors import Unavailable, Unsupported
+from followlab.core.imports import resolve
+
+LABEL = "params:source.label"  # all that most nodes need of the source
+
+
+@dataclass(frozen=True)
+class _Target:
+    content_id: str  # the function's import path
+
+    @property
+    def __wrapped__(self) -> Callable[..., Any]:
+        return resolve(self.content_id)
+
+
+def node_function(path: str, /, **arguments: Any) -> Callable[..., Any]:
+    """The function `followlab.pipelines.<path>` with `arguments` bound, imported when its node runs.
+
+    Importing torch and scikit-learn for every node would cost each `kedro` command three seconds.
+    """
+    target = _Target(f"followlab.pipelines.{path}")
+
+    def call(*inputs: Any, **named_inputs: Any) -> Any:
+        return target.__wrapped__(*inputs, **named_inputs, **arguments)
+
+    call.__module__, _, call.__name__ = target.content_id.partition(":")
+    call.__qualname__ = call.__name__
+    call.__wrapped__ = target  # type: ignore[attr-defined]  # kedro-viz follows this to the code
+    return call
 
 
 def bound(function: Callable[..., Any], **arguments: Any) -> Callable[..., Any]:
+    from functools import partial, update_wrapper
+
     return update_wrapper(partial(function, **arguments), function)
 
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from followlab.core.errors import InputError
 from followlab.core.formats import check_format
 from followlab.core.units import DT
-from followlab.sources.reader import Reader, Unit
+from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.schema import Recording
 
@@ -16,7 +16,7 @@ FORMAT_VERSION = 1
 HOW_TO_GET = "Write it with `python -m followlab.sources.demo_simulation data/01_raw/demo`."
 
 
-def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
+def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
     try:
         rows = pd.read_parquet(unit.path)
     except (pa.ArrowException, OSError) as error:

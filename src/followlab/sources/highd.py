@@ -8,10 +8,10 @@ import pandas as pd
 
 from followlab.core.columns import constant
 from followlab.core.errors import InputError
-from followlab.sources.cells import keywords, labels, numbers, whole_numbers
-from followlab.sources.reader import Reader, Unit
+from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
-from followlab.sources.table_file import Columns, read_table
+from followlab.sources.tabular.cells import keywords, labels, numbers, whole_numbers
+from followlab.sources.tabular.table_file import Columns, read_table
 from followlab.tracks.schema import Recording
 
 TRACKS: Columns = {
@@ -29,7 +29,7 @@ VEHICLES: Columns = {
 }
 
 
-def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
+def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One scene per recording, with both carriageways."""
     vehicles_path, recording_path = unit.companions
     rate = read_table(recording_path, {"rate": ("frameRate", numbers)})["rate"].iloc[0]

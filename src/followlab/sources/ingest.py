@@ -12,12 +12,12 @@ from followlab.core.columns import as_text, join_tables
 from followlab.core.errors import InputError
 from followlab.core.imports import resolve
 from followlab.core.listing import list_files
-from followlab.sources.accounts import file_table, quality_table, row_counts, tell_of_unread
-from followlab.sources.copies import find_repeats, scene_digests
-from followlab.sources.other_files import PASSED_OVER, Fate, judge_others
-from followlab.sources.reader import Reader, Unit, find_units
+from followlab.sources.files.accounts import file_table, quality_table, row_counts, tell_of_unread
+from followlab.sources.files.copies import find_repeats, scene_digests
+from followlab.sources.files.others import PASSED_OVER, Fate, judge_others
+from followlab.sources.reader import InputFile, Reader, find_input_files
 from followlab.sources.settings import SourceSettings
-from followlab.tracks.prepare import Account, prepare_tracks
+from followlab.tracks.prepare import RowCounts, prepare_tracks
 from followlab.tracks.schema import Recording, check_tracks
 from followlab.tracks.settings import TrackSettings
 
@@ -28,11 +28,11 @@ REPEATED_SCENE = "repeat of another scene"
 class Job:
     """A unit to read, less the scenes that repeat others: each as its recording's number and its name."""
 
-    unit: Unit
+    unit: InputFile
     repeats: frozenset[tuple[int, str]] = frozenset()
 
 
-# What `read_unit` yields for each recording, under a key that is the same whenever that one is read.
+# What `read_input_file` yields for each recording, under a key that is the same whenever that one is read.
 Parts = dict[str, dict[str, Any]]
 
 
@@ -45,7 +45,7 @@ def read_tracks(
         return {
             f"{name}#{number}": part
             for name, job in jobs.items()
-            for number, part in enumerate(read_unit(job, source, settings or TrackSettings()))
+            for number, part in enumerate(read_input_file(job, source, settings or TrackSettings()))
         }
 
     tracks, quality, _ = read_raw(Path(raw), source, read_jobs)
@@ -57,7 +57,7 @@ def read_raw(
 ) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
     """Each recording's tracks, in the form that `read_jobs` gives them; the quality table; and the files."""
     reader, listing = _reader(source), list_files(raw)
-    units = {unit.name: unit for unit in find_units(raw, reader, listing)}
+    units = {unit.name: unit for unit in find_input_files(raw, reader, listing)}
     used = {path.absolute() for unit in units.values() for path in (unit.path, *unit.companions)}
     others = judge_others({name: path.absolute() for name, path in listing.files.items()}, used, reader)
     others |= {f"{name}/": Fate(PASSED_OVER, why, remark=True) for name, why in listing.links.items()}
@@ -79,7 +79,9 @@ def read_raw(
     return tracks, quality, files.drop(columns="remark")
 
 
-def read_unit(job: Job, source: SourceSettings, settings: TrackSettings) -> Iterator[dict[str, pd.DataFrame]]:
+def read_input_file(
+    job: Job, source: SourceSettings, settings: TrackSettings
+) -> Iterator[dict[str, pd.DataFrame]]:
     """For each recording of a unit: its `counts` and, if any row is usable, its `tracks` and `scenes`."""
     unit = job.unit
     for number, recording in enumerate(_reader(source).read(unit, source)):
@@ -97,13 +99,13 @@ def read_unit(job: Job, source: SourceSettings, settings: TrackSettings) -> Iter
 
 def _prepare(
     recording: Recording, repeats: set[str], settings: TrackSettings
-) -> tuple[pd.DataFrame, Account]:
+) -> tuple[pd.DataFrame, RowCounts]:
     if repeats:
         repeated = as_text(recording.rows["scene"]).isin(repeats)
         dropped = Counter({**recording.dropped, REPEATED_SCENE: int(repeated.sum())})
         if repeated.all():
             dropped[REPEATED_SCENE] -= recording.interpolated
-            return pd.DataFrame(), Account(dropped.total(), dropped)
+            return pd.DataFrame(), RowCounts(dropped.total(), dropped)
         recording = replace(recording, rows=recording.rows[~repeated].reset_index(drop=True), dropped=dropped)
     return prepare_tracks(recording, settings)
 

@@ -11,7 +11,6 @@ import pyarrow as pa
 from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.core.units import FOOT, RATE
-from followlab.sources.cells import keywords, labels, numbers, whole_numbers
 from followlab.sources.ngsim_clock import (
     MS_PER_FRAME,
     clock_in_ms,
@@ -19,9 +18,10 @@ from followlab.sources.ngsim_clock import (
     find_periods,
     nearest_period,
 )
-from followlab.sources.reader import Reader, Unit
+from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
-from followlab.sources.table_file import Columns, TableFile, open_table, titles
+from followlab.sources.tabular.cells import keywords, labels, numbers, whole_numbers
+from followlab.sources.tabular.table_file import Columns, TableFile, open_table, titles
 from followlab.tracks.schema import Recording
 
 SHORTEST_CARS_FT = 7.0
@@ -51,7 +51,7 @@ NO_LANE = ["0", "9999"]  # inside intersections
 ARTERIAL_SITES = ("lankershim", "peachtree")
 
 
-def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
+def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One scene per site and period, because ids and frame numbers start again in each."""
     table = open_table(unit.path, titles(COLUMNS), HEADERLESS)
     if table is None:

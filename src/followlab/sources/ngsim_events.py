@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from followlab.sources.matlab_events import load_cells, pair_rows
-from followlab.sources.reader import Reader, Unit
+from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.schema import Recording
 
 TRAINING_EVENTS = 282
 
 
-def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
+def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
     rows = pair_rows("i80", load_cells(unit.path, "validationData"))
     split = np.where(rows.pop("cell") <= TRAINING_EVENTS, "train", "test")
     yield Recording(

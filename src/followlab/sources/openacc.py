@@ -10,12 +10,12 @@ import pandas as pd
 from followlab.core.columns import constant
 from followlab.core.errors import InputError
 from followlab.core.units import RATE
-from followlab.sources.cells import keywords, numbers
 from followlab.sources.platoon_speeds import speeds_along_line
-from followlab.sources.reader import Reader, Unit
+from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
-from followlab.sources.table_file import Columns, TableFile, open_table
-from followlab.sources.text_layout import column_key
+from followlab.sources.tabular.cells import keywords, numbers
+from followlab.sources.tabular.table_file import Columns, TableFile, open_table
+from followlab.sources.tabular.text_layout import column_key
 from followlab.tracks.schema import Recording
 
 DRIVERS = keywords({"human": "no", "acc": "yes"})
@@ -25,7 +25,7 @@ JUMP_MARGIN_S = 1.0
 CAR_LENGTHS = (2.5, 8.0)  # m
 
 
-def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
+def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One scene per file, in which vehicle i follows vehicle i - 1 at the recorded gap."""
     table = open_table(unit.path, ["Time"])
     if table is None:

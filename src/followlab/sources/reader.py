@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from followlab.core.errors import InputError
 from followlab.core.listing import Listing, list_files
 from followlab.core.wording import listed
-from followlab.sources.file_kinds import PACKED, plain_kind, suffix_of, uncompressed
+from followlab.sources.files.kinds import PACKED, plain_kind, suffix_of, uncompressed
 from followlab.sources.settings import SourceSettings
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Unit:
+class InputFile:
     """One piece of parallel work: a file, and the files that must be read with it."""
 
     name: str  # the path below `raw=`, less its extension unless another file has that name
@@ -31,7 +31,7 @@ class Reader:
     """A source format."""
 
     patterns: tuple[str, ...]  # lower-case globs for the end of a unit's path
-    read: Callable[[Unit, SourceSettings], Iterable["Recording"]]
+    read: Callable[[InputFile, SourceSettings], Iterable["Recording"]]
     how_to_get: str  # ends the message about a missing file
     companions: Callable[[Path], Iterable[Path]] | None = None
     folder_companions: Callable[[Path], list[Path]] | None = None  # those that all units in a folder share
@@ -49,7 +49,7 @@ class Reader:
         )
 
 
-def find_units(raw: Path, reader: Reader, listing: Listing | None = None) -> list[Unit]:
+def find_input_files(raw: Path, reader: Reader, listing: Listing | None = None) -> list[InputFile]:
     """The units in a folder and its sub-folders. A file that the user names is taken whatever its name."""
     if not raw.exists():
         raise InputError(f"{raw} does not exist. {reader.how_to_get}")
@@ -73,7 +73,7 @@ def find_units(raw: Path, reader: Reader, listing: Listing | None = None) -> lis
         return (*own, *(other for other in shared(path.parent) if other != path))
 
     names = _unit_names(taken)
-    return [Unit(names[name], path, companions(path)) for name, path in taken.items()]
+    return [InputFile(names[name], path, companions(path)) for name, path in taken.items()]
 
 
 def shortest_first(name: str) -> tuple[int, str]:

@@ -2,14 +2,14 @@
 
 READERS = {
     "demo": "followlab.sources.demo:READER",
-    "waymo_events": "followlab.sources.waymo_events:READER",
+    "waymo_events": "followlab.sources.waymo.events:READER",
     "ngsim_events": "followlab.sources.ngsim_events:READER",
-    "waymo_motion": "followlab.sources.waymo_motion:READER",
-    "waymo_perception": "followlab.sources.waymo_perception:READER",
+    "waymo_motion": "followlab.sources.waymo.motion:READER",
+    "waymo_perception": "followlab.sources.waymo.perception:READER",
     "ngsim": "followlab.sources.ngsim:READER",
     "tgsim": "followlab.sources.tgsim:READER",
     "openacc": "followlab.sources.openacc:READER",
     "highd": "followlab.sources.highd:READER",
-    "sumo": "followlab.sources.sumo:READER",
-    "table": "followlab.sources.table:READER",
+    "sumo": "followlab.sources.sumo.reader:READER",
+    "table": "followlab.sources.tabular.reader:READER",
 }

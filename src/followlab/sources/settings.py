@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from followlab.core.settings import Settings
 from followlab.sources.registry import READERS
-from followlab.sources.table_settings import TableSettings
+from followlab.sources.tabular.settings import TableSettings
 
 
 class SourceSettings(Settings):
@@ -32,7 +32,7 @@ class SourceSettings(Settings):
         module = reader.partition(":")[0].rpartition(".")[2]
         name = str(values.get("format", module or cls.model_fields["format"].default))
         # A built-in reader beside a format was filled in here before, perhaps for another format.
-        if name in READERS and (not reader or reader in READERS.values()):
+        if name in READERS and (not reader or reader.startswith("followlab.sources.")):
             reader = READERS[name]
         if not reader:
             raise ValueError(f"unknown format {name!r}; choose from {', '.join(READERS)}, or set `reader`")

@@ -7,10 +7,10 @@ import pandas as pd
 
 from followlab.core.columns import constant
 from followlab.core.units import RATE
-from followlab.sources.cells import keywords, labels, numbers, whole_numbers
-from followlab.sources.reader import Reader, Unit
+from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
-from followlab.sources.table_file import Columns, TableFile, open_table, titles
+from followlab.sources.tabular.cells import keywords, labels, numbers, whole_numbers
+from followlab.sources.tabular.table_file import Columns, TableFile, open_table, titles
 from followlab.tracks.schema import Recording
 
 TYPE = "type_most_common"
@@ -33,7 +33,7 @@ AV_TYPE = "4"
 PLACEHOLDER_ACCELERATION = -20.0
 
 
-def read(unit: Unit, source: SourceSettings) -> Iterator[Recording]:
+def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One recording per run. Each is its own scene and context, because ids repeat across runs."""
     table = open_table(unit.path, REQUIRED)
     if table is None:

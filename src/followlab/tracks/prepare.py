@@ -24,7 +24,7 @@ _TO_CENTRE = {"front": -0.5, "centre": 0.0, "rear": 0.5}  # lengths along the he
 
 
 @dataclass
-class Account:
+class RowCounts:
     """What became of a recording's rows. Every figure adds up over recordings."""
 
     rows_read: int
@@ -32,14 +32,14 @@ class Account:
     counts: dict[str, int] = field(default_factory=dict)
 
 
-def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.DataFrame, Account]:
+def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.DataFrame, RowCounts]:
     """Clean, resample and smooth, then find leaders. The tracks are empty if no row is usable."""
     if recording.ready_made:
         rows, dropped = clean_pairs(recording.rows)
     else:
         rows, dropped = clean(typed(recording.rows), ["scene", "track"], ["x", "y"])
     rows_read = len(recording.rows) - recording.interpolated + sum(recording.dropped.values())
-    account = Account(rows_read, Counter(recording.dropped) + dropped)
+    account = RowCounts(rows_read, Counter(recording.dropped) + dropped)
     if rows.empty:
         return pd.DataFrame(), account
     if recording.ready_made:

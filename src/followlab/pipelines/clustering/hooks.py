@@ -6,7 +6,7 @@ from typing import Any
 from kedro.framework.hooks import hook_impl
 
 from followlab.core.errors import Unavailable
-from followlab.storage.versions import versions_in
+from followlab.workflow.datasets.versioned import versions_in
 
 TESTED, TRAINED = "test_roster", "training_roster"
 

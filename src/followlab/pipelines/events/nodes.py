@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
     from followlab.events.settings import ExtractionSettings
     from followlab.sources.settings import SourceSettings
-    from followlab.storage.partitions import Partition, Partitions
+    from followlab.workflow.datasets.partitions import Partition, Partitions
 
 
 def extract(
@@ -22,7 +22,7 @@ def extract(
     from followlab.events.extraction import finish_events
     from followlab.events.schema import join_events
     from followlab.events.screening import tell_left_out
-    from followlab.storage.partitions import Partitions, map_partitions
+    from followlab.workflow.datasets.partitions import Partitions, map_partitions
 
     parts = map_partitions(
         partial(_extract_one, settings=settings), tracks, "Extracting events", little=tracks.little

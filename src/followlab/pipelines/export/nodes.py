@@ -25,9 +25,9 @@ def export_onnx(
 ) -> tuple[dict[str, bytes | str], pd.DataFrame]:
     import pandas as pd
 
-    from followlab.core.threads import one_thread
     from followlab.drivers.store import describe
     from followlab.export.bundles import onnx_bundle
+    from followlab.parallel.threads import one_thread
 
     drivers = saved_drivers(folders).values()
     import_drivers(custom)
@@ -43,12 +43,12 @@ def export_sumo(
 ) -> tuple[dict[str, bytes | str], pd.DataFrame]:
     import pandas as pd
 
-    from followlab.core.threads import one_thread
     from followlab.drivers.adaptive import AdaptiveDriver
     from followlab.drivers.store import describe, load_driver
     from followlab.events.groups import of_group
     from followlab.export.bundles import Bundle, add_calibrated, add_population
-    from followlab.learning.sampled_idm import sampled_idm
+    from followlab.learning.calibration.sampled_idm import sampled_idm
+    from followlab.parallel.threads import one_thread
     from followlab.simulation.conditions import Conditions
 
     drivers = saved_drivers([idm, adaptive]).values()

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
     from followlab.sources.ingest import Job, Parts
     from followlab.sources.settings import SourceSettings
-    from followlab.storage.partitions import Partitions
     from followlab.tracks.settings import TrackSettings
+    from followlab.workflow.datasets.partitions import Partitions
 
 LITTLE_BYTES = 5_000_000  # read before workers would have started
 
@@ -22,7 +22,7 @@ def ingest(
 ) -> tuple[Partitions, pd.DataFrame, pd.DataFrame]:
     """Read the files in parallel, and account for them and their rows."""
     from followlab.sources.ingest import read_raw
-    from followlab.storage.partitions import Partitions
+    from followlab.workflow.datasets.partitions import Partitions
 
     tracks, quality, files = read_raw(raw, source, partial(_read_jobs, source=source, settings=settings))
     return Partitions(tracks), quality, files
@@ -30,11 +30,11 @@ def ingest(
 
 def _read_jobs(jobs: dict[str, Job], source: SourceSettings, settings: TrackSettings) -> Parts:
     """The tracks stay on disk."""
-    from followlab.sources.ingest import read_unit
-    from followlab.storage.partitions import map_partitions
+    from followlab.sources.ingest import read_input_file
+    from followlab.workflow.datasets.partitions import map_partitions
 
     size = sum(path.stat().st_size for job in jobs.values() for path in (job.unit.path, *job.unit.companions))
-    read = partial(read_unit, source=source, settings=settings)
+    read = partial(read_input_file, source=source, settings=settings)
     parts: Parts = {}
     for table, partitions in map_partitions(read, jobs, "Reading files", little=size < LITTLE_BYTES).items():
         for key, partition in partitions.items():

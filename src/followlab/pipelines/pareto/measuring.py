@@ -8,25 +8,25 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
-    from followlab.pareto.egos import Egos
+    from followlab.pareto.encounters.egos import Egos
     from followlab.pareto.settings import ParetoSettings, SpacingSettings
     from followlab.sources.settings import SourceSettings
-    from followlab.storage.partitions import Partition, Partitions
+    from followlab.workflow.datasets.partitions import Partition, Partitions
 
 
 def choose_egos(
     tracks: Partitions, egos: Egos, max_steps: int, compared_steps: int, seed: int
 ) -> pd.DataFrame:
     """The vehicles to analyse, and the other kind of driver to compare them with."""
-    from followlab.core.parallel import parallel_map
-    from followlab.pareto.egos import choose_egos
+    from followlab.parallel.tasks import parallel_map
+    from followlab.pareto.encounters.egos import choose_egos
 
     vehicles = parallel_map(_list_vehicles, tracks.items(), "Listing vehicles", little=tracks.little)
     return choose_egos(vehicles, egos, max_steps, compared_steps, seed)
 
 
 def _list_vehicles(named: tuple[str, Partition]) -> pd.DataFrame:
-    from followlab.pareto.egos import list_vehicles
+    from followlab.pareto.encounters.egos import list_vehicles
 
     name, partition = named
     columns = ["scene", "track", "vehicle", "kind", "automated", "speed", "ready_made"]
@@ -37,9 +37,9 @@ def find_pairs(
     tracks: Partitions, chosen: pd.DataFrame, settings: ParetoSettings
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each ego timestep with its leader and follower, and every agent in its detection zones."""
-    from followlab.core.parallel import parallel_map
-    from followlab.pareto.egos import analysed
-    from followlab.pareto.encounters import join_encounters
+    from followlab.parallel.tasks import parallel_map
+    from followlab.pareto.encounters.egos import analysed
+    from followlab.pareto.encounters.tables import join_encounters
 
     tasks = [(tracks[name], vehicles) for name, vehicles in analysed(chosen).groupby("partition")]
     find = partial(_find_pairs, settings=settings)
@@ -49,7 +49,7 @@ def find_pairs(
 def _find_pairs(
     task: tuple[Partition, pd.DataFrame], settings: ParetoSettings
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    from followlab.pareto.encounters import OPTIONAL_COLUMNS, TRACK_COLUMNS, find_encounters
+    from followlab.pareto.encounters.tables import OPTIONAL_COLUMNS, TRACK_COLUMNS, find_encounters
 
     partition, vehicles = task
     return find_encounters(partition.load(TRACK_COLUMNS + OPTIONAL_COLUMNS), vehicles, settings)
@@ -59,7 +59,7 @@ def name_traffic(tracks: Partitions, chosen: pd.DataFrame) -> pd.DataFrame:
     """The driver of every vehicle in the analysed scenes, so that a reward can be fitted without some."""
     import pandas as pd
 
-    from followlab.pareto.egos import analysed
+    from followlab.pareto.encounters.egos import analysed
 
     tables = []
     for name, vehicles in analysed(chosen).groupby("partition"):
@@ -70,14 +70,14 @@ def name_traffic(tracks: Partitions, chosen: pd.DataFrame) -> pd.DataFrame:
 
 def fit_spacing(steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, seed: int) -> bytes:
     """Train the spacing network and its residual correction."""
-    from followlab.pareto.spacing_fit import fit_spacing
+    from followlab.pareto.risk.spacing_fit import fit_spacing
 
     return fit_spacing(steps, pairs, settings, seed).to_bytes()
 
 
 def score_risk(steps: pd.DataFrame, pairs: pd.DataFrame, spacing: bytes) -> pd.DataFrame:
     """Eq. 2 for every pair, row for row."""
-    from followlab.pareto.spacing import SpacingModel
+    from followlab.pareto.risk.spacing import SpacingModel
 
     return pairs[["step", "agent"]].assign(risk=SpacingModel.from_bytes(spacing).risk(steps, pairs))
 
@@ -86,7 +86,7 @@ def fit_tail(
     steps: pd.DataFrame, risk: pd.DataFrame, settings: ParetoSettings, seed: int, source: SourceSettings
 ) -> tuple[bytes, pd.DataFrame]:
     """The risk's upper tail, and its stability over thresholds."""
-    from followlab.pareto.tail import fit_tail
+    from followlab.pareto.risk.tail import fit_tail
 
     tail, stability = fit_tail(steps, risk, risk["risk"].to_numpy(), settings, seed)
     return tail.to_bytes(), labelled(stability, source)
@@ -94,7 +94,7 @@ def fit_tail(
 
 def fit_delay(steps: pd.DataFrame) -> bytes:
     """The additive model of the followers' reaction delay."""
-    from followlab.pareto.delay import fit_delay
+    from followlab.pareto.encounters.delay import fit_delay
 
     return fit_delay(steps).to_bytes()
 
@@ -108,9 +108,9 @@ def measure_steps(
     settings: ParetoSettings,
 ) -> pd.DataFrame:
     """Risk, headway, gain, jerk, deceleration and the user's own metrics."""
-    from followlab.pareto.delay import DelayModel
+    from followlab.pareto.encounters.delay import DelayModel
     from followlab.pareto.metrics import measure
-    from followlab.pareto.tail import Tail
+    from followlab.pareto.risk.tail import Tail
 
     return measure(
         steps, pairs, risk["risk"].to_numpy(), Tail.from_bytes(tail), DelayModel.from_bytes(delay), settings

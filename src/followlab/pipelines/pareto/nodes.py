@@ -18,7 +18,7 @@ def build_objectives(
     metrics: pd.DataFrame, chosen: pd.DataFrame, settings: ParetoSettings, source: SourceSettings
 ) -> tuple[bytes, pd.DataFrame, pd.DataFrame]:
     """Filter, scale, impute and average, with an account of every timestep."""
-    from followlab.pareto.objectives import fit_scalers, score_steps
+    from followlab.pareto.front.objectives import fit_scalers, score_steps
 
     scalers = fit_scalers(metrics, settings)
     scores, account = score_steps(metrics, chosen, scalers, settings)
@@ -27,8 +27,8 @@ def build_objectives(
 
 def find_front(scores: pd.DataFrame, source: SourceSettings) -> tuple[pd.DataFrame, ...]:
     """The egos' front, and the headroom to it of each timestep and vehicle, compared ones too."""
-    from followlab.pareto.front import front_of, place
-    from followlab.pareto.summaries import vehicle_headroom
+    from followlab.pareto.front.dominance import front_of, place
+    from followlab.pareto.front.summaries import vehicle_headroom
 
     placed = place(scores, front_of(scores))
     tables = placed[placed["role"] == "ego"], placed[placed["role"] != "ego"], vehicle_headroom(placed)
@@ -37,8 +37,8 @@ def find_front(scores: pd.DataFrame, source: SourceSettings) -> tuple[pd.DataFra
 
 def fit_surface(objectives: pd.DataFrame, source: SourceSettings) -> tuple[bytes, pd.DataFrame, pd.DataFrame]:
     """The Gaussian process through the front, its values on a grid, and the convex hull."""
-    from followlab.pareto.front import front_of
-    from followlab.pareto.surface import fit_surface, hull_faces, surface_grid
+    from followlab.pareto.front.dominance import front_of
+    from followlab.pareto.front.surface import fit_surface, hull_faces, surface_grid
 
     front = front_of(objectives)
     surface = fit_surface(front)
@@ -58,7 +58,7 @@ def save_analysis(
 ) -> bytes:
     """Everything fitted, in the one file that scores new trajectories."""
     from followlab.pareto import analysis as parts
-    from followlab.pareto.front import front_of
+    from followlab.pareto.front.dominance import front_of
 
     return parts.Analysis(
         data=source.label,
@@ -84,8 +84,8 @@ def summarise_front(
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any], str]:
     """Table I, the metrics' table, and the findings as figures and in words."""
     from followlab.pareto.analysis import Analysis
-    from followlab.pareto.findings import gather_findings, in_words
-    from followlab.pareto.summaries import describe_front, describe_metrics
+    from followlab.pareto.front.findings import gather_findings, in_words
+    from followlab.pareto.front.summaries import describe_front, describe_metrics
 
     analysis = Analysis.load(saved)
     table, front = describe_front(objectives, analysis.settings.resamples, seed)
@@ -105,7 +105,7 @@ def compare_av_and_human(
     """Automated beside human drivers, on the same scalers and against the same front."""
     import pandas as pd
 
-    from followlab.pareto.summaries import compare_drivers
+    from followlab.pareto.front.summaries import compare_drivers
 
     return labelled(compare_drivers(pd.concat([objectives, compared]), metrics, settings, seed), source)
 
@@ -118,10 +118,10 @@ FIGURES = (
 
 def draw_pareto_figures(**tables: Any) -> dict[str, Any]:
     """Each figure for the screen, all of them on one page, and their print copies."""
-    from followlab.core.parallel import parallel_map
-    from followlab.report.pareto_charts import pareto_charts
-    from followlab.report.pareto_figures import figure_page, interactive
-    from followlab.report.pareto_print import printed
+    from followlab.parallel.tasks import parallel_map
+    from followlab.report.figures.pareto import pareto_charts
+    from followlab.report.render.pareto_figures import figure_page, interactive
+    from followlab.report.render.pareto_print import printed
 
     charts = pareto_charts(**tables)
     drawable = {name: chart for name, chart in charts.items() if not isinstance(chart, Unavailable)}

@@ -23,7 +23,7 @@ def pick_examples(limit: int, *tables: Any) -> pd.DataFrame:
     """`tables` holds each model's rollouts and then its per-event scores."""
     import pandas as pd
 
-    from followlab.report import examples
+    from followlab.report.figures import examples
 
     return examples.pick_examples(
         available(tables[::2]), pd.concat(available(tables[1::2]), ignore_index=True), limit
@@ -34,10 +34,10 @@ def write_report(
     source: SourceSettings, settings: ReportSettings, provenance: dict[str, Any], **results: Any
 ) -> tuple[str, dict[str, bytes], str]:
     """Among `results`, `x_figure` is a figure for the screen and `x_print` its PDF."""
-    from followlab.report.caveats import caveats
-    from followlab.report.findings import as_text, findings
-    from followlab.report.page import paper_files, render
-    from followlab.report.tables import make_sheets
+    from followlab.report.render.page import paper_files, render
+    from followlab.report.tables.results import make_sheets
+    from followlab.report.text.caveats import caveats
+    from followlab.report.text.findings import as_text, findings
 
     if isinstance(results["quality"], Unavailable) and isinstance(results["pareto_summary"], Unavailable):
         raise Unsupported(results["quality"].reason)

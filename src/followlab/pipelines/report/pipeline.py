@@ -14,17 +14,17 @@ from followlab.pipelines.wiring import bound
 
 FORMS = ("figure", "print")
 CHARTS = {
-    "funnel": ("data_charts:funnel", "funnel"),
-    "styles": ("data_charts:styles", "style_points", "style_summary"),
-    "leaderboard": ("driver_charts:leaderboard", "leaderboard"),
-    "platoon": ("traffic_charts:platoon", "platoon_trajectories"),
-    "stability": ("traffic_charts:stability", "string_gains", "flow_density"),
-    "leader_gaps": ("leader_charts:by_speed", "leader_by_speed"),
-    "leader_rewards": ("leader_charts:rewards", "leader_reward_maps"),
+    "funnel": ("data:funnel", "funnel"),
+    "styles": ("data:styles", "style_points", "style_summary"),
+    "leaderboard": ("models:leaderboard", "leaderboard"),
+    "platoon": ("traffic:platoon", "platoon_trajectories"),
+    "stability": ("traffic:stability", "string_gains", "flow_density"),
+    "leader_gaps": ("leaders:by_speed", "leader_by_speed"),
+    "leader_rewards": ("leaders:rewards", "leader_reward_maps"),
 }
 CHARTS_OF_EVERY_MODEL = {
-    "learning_curves": ("driver_charts:learning_curves", "curves"),
-    "density": ("driver_charts:density", "rollouts"),
+    "learning_curves": ("models:learning_curves", "curves"),
+    "density": ("models:density", "rollouts"),
 }
 RESULTS = (
     "track_quality", "quality", "funnel", "split_summary", "style_table", "style_summary",
@@ -44,7 +44,7 @@ def node(name: str, function: Callable[..., Any], inputs: Any, outputs: Any, par
 
 
 def drawing(name: str, function: Callable[..., Any], chart: str, tables: list[str]) -> Node:
-    drawn = bound(function, chart=f"followlab.report.{chart}")
+    drawn = bound(function, chart=f"followlab.report.figures.{chart}")
     outputs = [f"report.{name}_{form}" for form in FORMS]
     return node(f"draw_{name}", drawn, ["params:source", *tables], outputs, partly=function is not draw)
 

@@ -42,8 +42,8 @@ def choose_events(events: pd.DataFrame, pairs: str, split_seed: int) -> pd.DataF
 def compare_leaders(
     events: pd.DataFrame, settings: LeaderSettings, bounds: IDMSettings, seed: int, source: SourceSettings
 ) -> list[pd.DataFrame]:
-    from followlab.core.threads import one_thread
     from followlab.leader_comparison.following import compare_following
+    from followlab.parallel.threads import one_thread
 
     with one_thread():
         tables = compare_following(events, settings, bounds, seed)
@@ -59,7 +59,7 @@ def compare_leader_rewards(
 ) -> pd.DataFrame:
     from followlab.leader_comparison.following import matched_steps
     from followlab.leader_comparison.rewards import compare_rewards
-    from followlab.learning import iqlearn  # noqa: F401  (found by name; imported so that edits refresh this)
+    from followlab.learning.algorithms import iqlearn  # noqa: F401  (found by name; imported so that edits refresh this)
 
     matched = events[events["event"].isin(matched_steps(events, settings)["event"].unique())]
     maps = compare_rewards(matched, settings, learner, seed)

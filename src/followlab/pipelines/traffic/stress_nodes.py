@@ -45,7 +45,7 @@ def stress_drivers(
     from followlab.simulation.conditions import Conditions
     from followlab.simulation.equilibrium import recorded_flow
     from followlab.simulation.stress import over_seeds
-    from followlab.storage.partitions import map_partitions
+    from followlab.workflow.datasets.partitions import map_partitions
 
     drivers = saved_drivers(folders)  # first: without events there are none, and this gives the reason
     if not settings.styles:

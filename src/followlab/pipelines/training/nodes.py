@@ -142,7 +142,7 @@ def map_rewards(
 
 
 def sweep_pareto_weight(events: pd.DataFrame, source: SourceSettings, **plan: Any) -> pd.DataFrame:
-    from followlab.learning.pareto_reward import sweep
+    from followlab.learning.rl.pareto_reward import sweep
 
     if not plan["surface"]:
         raise InputError("The sweep needs `surface_from=`, the name of a run with a saved Pareto analysis.")

@@ -26,7 +26,7 @@ def template(model: str) -> Pipeline:
     plan = {"events": "training_events", "settings": f"params:{model}"}
     plan |= parameters("groups", "seed", "seeds", "warmup_s", "device", "extra_events")
     if model == "grpo":
-        fixed["surface_loader"] = "followlab.learning.pareto_reward:from_saved"
+        fixed["surface_loader"] = "followlab.learning.rl.pareto_reward:from_saved"
         plan |= {"surface": "grpo.surface"}
     tested = {"drivers": f"{model}.drivers", "events": "test_events"} | parameters("source", "warmup_s")
     rest = [] if algorithm else ["optional"]
@@ -40,7 +40,7 @@ def template(model: str) -> Pipeline:
         )
 
     def drawing(table: str, tags: list[str] = rest) -> Node:
-        drawn = bound(draw, chart=f"followlab.report.reward_charts:{table}")
+        drawn = bound(draw, chart=f"followlab.report.figures.rewards:{table}")
         inputs = ["params:source", f"{model}.{table}"]
         return node(f"draw_{table}", drawn, inputs, f"{table}_figure", f"{table}_print", tags=tags)
 

@@ -30,9 +30,9 @@ def _for_each_driver(
     custom: dict[str, CustomModel] | None = None,
 ) -> list[Any]:
     """`work(driver, its group's events, warmup_s, identity)` for each saved driver that has test events."""
-    from followlab.core.parallel import parallel_map
     from followlab.drivers.store import describe
     from followlab.events.groups import ALL, of_group
+    from followlab.parallel.tasks import parallel_map
     from followlab.simulation.rollout import outlasting
 
     events = outlasting(events, warmup_s)

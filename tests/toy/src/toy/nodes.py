@@ -6,8 +6,8 @@ from pathlib import Path
 
 from followlab.core.errors import Unsupported
 from followlab.core.imports import resolve
-from followlab.core.parallel import parallel_map
-from followlab.storage.partitions import map_partitions
+from followlab.parallel.tasks import parallel_map
+from followlab.workflow.datasets.partitions import map_partitions
 
 DIGITS = 6
 

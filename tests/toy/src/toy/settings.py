@@ -3,9 +3,9 @@ from typing import Literal
 from pydantic import PositiveFloat
 
 from followlab.core.settings import Settings
-from followlab.storage.catalog import Catalog
-from followlab.storage.config import BaseParameters, ConfigLoader, Context
-from followlab.storage.session import RefreshSession
+from followlab.workflow.catalog import Catalog
+from followlab.workflow.config import BaseParameters, ConfigLoader, Context
+from followlab.workflow.session import RefreshSession
 
 
 class Learner(Settings):

@@ -1,0 +1,1 @@
+"""Classic car-following laws."""

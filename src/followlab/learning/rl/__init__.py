@@ -1,0 +1,1 @@
+"""What the reinforcement and imitation learners share."""

@@ -1,0 +1,73 @@
+"""The soft actor-critic core (Haarnoja et al., 2018). SAC and IQ-Learn differ in the critic's loss."""
+
+import copy
+import functools
+from collections import deque
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+
+from followlab.drivers.networks import FEATURES, ActionValue
+from followlab.drivers.policy import SquashedPolicy
+from followlab.learning.rl.experience import Transitions
+from followlab.learning.settings import SoftSettings
+from followlab.learning.task import Task
+from followlab.learning.trainer import Course, blend, fit_scaler
+
+# (the batch, an action of the policy in each of its states, that action's log-density) -> loss
+CriticLoss = Callable[[Transitions, Tensor, Tensor], Tensor]
+CRITIC_HEAD_START = 50  # updates; an untrained critic would send the actor far from the data
+LONGEST_HEAD_START = 0.25  # of all updates, so that the actor trains at any budget
+
+
+def lowest(critics: nn.ModuleList, state: Tensor, action: Tensor) -> Tensor:
+    return functools.reduce(torch.minimum, (critic.forward(state, action) for critic in critics))
+
+
+class Replay:
+    def __init__(self, rounds: int) -> None:
+        self.recent: deque[Transitions] = deque(maxlen=rounds)
+
+    def add(self, transitions: Transitions) -> Transitions:
+        """These transitions and those of the latest rounds."""
+        self.recent.append(transitions)
+        return Transitions.join(list(self.recent))
+
+
+class SoftActorCritic:
+    """The actor sees the first FEATURES columns of a state; the critics see all of it."""
+
+    def __init__(self, task: Task, settings: SoftSettings, critic_inputs: int, critics: int) -> None:
+        self.settings = settings
+        self.policy = SquashedPolicy(settings.width, settings.noise)
+        fit_scaler(self.policy.scaler, task.train)
+        self.course = Course(task, settings, self.policy)
+        self.critics = nn.ModuleList(
+            ActionValue(settings.critic_width, critic_inputs) for _ in range(critics)
+        )
+        self.policy_optimiser = self.course.optimiser(
+            self.policy, settings.learning_rate, settings.weight_decay
+        )
+        self.critic_optimiser = self.course.optimiser(self.critics, settings.critic_learning_rate)
+        self.targets = copy.deepcopy(self.critics)
+        self.replay = Replay(settings.replay_rounds)
+        self.updates = 0
+        budget = settings.rounds * settings.updates_per_round
+        self.head_start = min(CRITIC_HEAD_START, int(LONGEST_HEAD_START * budget))
+
+    @torch.no_grad()
+    def future(self, batch: Transitions, crash_value: float = 0.0) -> Tensor:
+        """The discounted soft value of each next state, by the target critics."""
+        action, log_density = self.policy.sample(batch.next_state[:, :FEATURES])
+        value = lowest(self.targets, batch.next_state, action) - self.settings.temperature * log_density
+        return self.settings.discount * torch.where(batch.crashed, crash_value, value)
+
+    def update(self, batch: Transitions, critic_loss: CriticLoss) -> None:
+        action, log_density = self.policy.sample(batch.state[:, :FEATURES])
+        self.critic_optimiser.descend(critic_loss(batch, action.detach(), log_density.detach()))
+        self.updates += 1
+        if self.updates > self.head_start:
+            value = lowest(self.critics, batch.state, action) - self.settings.temperature * log_density
+            self.policy_optimiser.descend(-value.mean())
+        blend(self.targets, self.critics, self.settings.target_rate)

@@ -1,0 +1,1 @@
+"""Work spread over cores or a Dask cluster."""

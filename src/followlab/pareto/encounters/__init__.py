@@ -1,0 +1,1 @@
+"""Each ego timestep, with the agents around it."""

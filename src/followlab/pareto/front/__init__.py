@@ -1,0 +1,1 @@
+"""Objectives, their Pareto front and its surface."""

@@ -1,0 +1,1 @@
+"""The spacing model and the tail of its risk."""

@@ -1,0 +1,122 @@
+"""A chart as a vector PDF, one or two columns of a journal wide."""
+
+from collections.abc import Callable
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Layer, Line, Panel
+from followlab.report.render.geometry import TITLE, Frame, lay_out
+from followlab.report.text.vocabulary import FAINT
+
+FONT_PT = 6.8
+STYLE: Any = {
+    "font.size": FONT_PT,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "text.parse_math": False,  # a dollar sign in a name stays one
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.5,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+    **{f"{axis}tick.major.{key}": size for axis in "xy" for key, size in {"width": 0.5, "size": 2}.items()},
+}
+MOST_VECTOR_CELLS = 5_000  # a finer map is embedded as an image, inside vector axes
+
+
+def in_print(chart: Chart) -> bytes:
+    geometry = lay_out(chart)
+
+    def draw(figure: Figure) -> None:
+        keys: dict[str, Any] = {}
+        for panel, frame in zip(chart.panels, geometry.frames, strict=True):
+            axes = figure.add_axes((frame.left, frame.bottom, frame.width, frame.height))
+            drawn = [(layer, _draw_layer(axes, layer, colour)) for layer, colour in panel.coloured()]
+            _finish(axes, panel, frame)
+            for layer, artist in drawn:
+                if not isinstance(layer, Heat):
+                    keys.setdefault(layer.name, artist)
+                elif frame.colour_bar:
+                    bar = axes.inset_axes((1 + 0.012 / frame.width, 0, 0.01 / frame.width, 1))
+                    figure.colorbar(artist, bar, label=layer.name)
+        if names := chart.legend:
+            place: Any = {"loc": "upper left", "bbox_to_anchor": (0, 1 - (TITLE - 1) / geometry.height)}
+            figure.legend([keys[name] for name in names], names, ncols=geometry.legend_columns, **place)
+
+    return as_pdf(draw, chart.title, chart.data, geometry.width, geometry.height)
+
+
+def as_pdf(draw: Callable[[Figure], None], title: str, data: str, width: float, height: float) -> bytes:
+    """The same bytes for the same drawing. `width` and `height` are in font sizes."""
+    with matplotlib.rc_context(STYLE):
+        figure = Figure((width * FONT_PT / 72, height * FONT_PT / 72))
+        draw(figure)
+        figure.text(0.5 / width, 1 - 1.4 / height, title, weight="bold")
+        figure.text(0.5 / width, 1 - 2.7 / height, data, color="0.35")
+        figure.savefig(file := BytesIO(), format="pdf", dpi=400, metadata={"CreationDate": None})
+    return file.getvalue()
+
+
+def _draw_layer(axes: Axes, layer: Layer, colour: str) -> Any:
+    """Returns what stands for the layer in the legend or the colour bar."""
+    match layer:
+        case Line():
+            if layer.band or layer.filled:
+                axes.fill_between(layer.x, *(layer.band or (0, layer.y)), color=colour, alpha=0.19, lw=0)
+            return axes.plot(layer.x, layer.y, "--" if layer.dashed else "-", color=colour, lw=0.9)[0]
+        case Dots():
+            if layer.whiskers:
+                axes.hlines(layer.y, *layer.whiskers, colour, linewidth=1)
+            if layer.labels:
+                axes.margins(0.14)
+                _label(axes, layer.labels, layer.x, layer.y, (4, 4))
+            look: Any = {"ms": 2.4, "mew": 0, "alpha": 0.7} if layer.small else {"ms": 4, "mew": 0.8}
+            return axes.plot(layer.x, layer.y, "o", c=colour, mfc="w" if layer.hollow else colour, **look)[0]
+        case Bars():
+            rows = np.arange(np.size(layer.x))
+            _label(axes, layer.labels, layer.x, rows, (2, 0))
+            return axes.barh(rows, layer.x, color=colour)
+        case Heat():
+            shading: Any = {"cmap": layer.colours, "vmin": layer.limits[0], "vmax": layer.limits[1]}
+            fine = np.size(layer.z) > MOST_VECTOR_CELLS
+            # Without edges, viewers show white seams between the cells.
+            shading |= {"rasterized": True} if fine else {"edgecolors": "face", "linewidth": 0.3}
+            return axes.pcolormesh(layer.x, layer.y, layer.z, **shading)
+
+
+def _label(axes: Axes, labels: Any, x: Any, y: Any, offset: tuple[int, int]) -> None:
+    for label, *point in zip(labels, x, y, strict=False):
+        axes.annotate(label, tuple(point), offset, textcoords="offset points", va="center")
+
+
+def _finish(axes: Axes, panel: Panel, frame: Frame) -> None:
+    axes.set(xlabel=panel.x_label * frame.labels_x, ylabel=panel.y_label * frame.labels_y)
+    axes.tick_params(labelbottom=frame.labels_x, labelleft=frame.labels_y)
+    axes.locator_params(nbins=5)
+    for row, remark in enumerate(panel.remarks):
+        axes.text(1, row, remark, transform=axes.get_yaxis_transform(), ha="right", va="center")
+    axes.set_title(panel.title, loc="left", y=1, pad=3, size=FONT_PT, weight="bold")
+    if panel.mark:
+        at, label = panel.mark
+        axes.axvline(at, color="black", linestyle="--", linewidth=0.6)
+        axes.text(at, 1.01, label, transform=axes.get_xaxis_transform(), ha="center", va="bottom")
+    if any(isinstance(layer, Line) and layer.filled for layer in panel.layers):
+        axes.set_ylim(bottom=0)
+    if panel.log_y:
+        axes.set_yscale("log")
+        axes.set_yticks(panel.log_ticks, [f"{tick:g}" for tick in panel.log_ticks])
+        axes.minorticks_off()
+    if panel.rows:
+        axes.set_yticks(range(len(panel.rows)), panel.rows)
+        axes.set_ylim(len(panel.rows) - 0.4, -0.6)
+    if not panel.heat:
+        axes.grid(axis="x" if panel.rows else "both", color=FAINT, linewidth=0.5)
+    if panel.x_limits:
+        axes.set_xlim(panel.x_limits)
+    if panel.y_limits:
+        axes.set_ylim(panel.y_limits)

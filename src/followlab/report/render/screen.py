@@ -1,0 +1,172 @@
+"""A chart as a plotly figure. It is built as a plain dictionary, as plotly's classes take far longer."""
+
+from functools import partial
+from html import escape
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+from numpy.typing import ArrayLike
+
+from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Layer, Line, Panel
+from followlab.report.render.geometry import FULL_WIDTH, TITLE, Frame, lay_out
+from followlab.report.text.vocabulary import FAINT, GREY, INK
+
+FONT_PX = 13
+FONT = {"family": "system-ui, Helvetica, Arial, sans-serif", "size": FONT_PX - 1, "color": INK}
+AXIS = {"showline": True, "linecolor": GREY, "gridcolor": FAINT, "zeroline": False, "ticks": "outside"}
+AXIS |= {"ticklen": 4, "tickcolor": GREY, "hoverformat": ".4~g"}
+text = partial(escape, quote=False)  # plotly reads tags in any label
+
+Spec = dict[str, Any]
+
+
+def on_screen(chart: Chart) -> Spec:
+    geometry = lay_out(chart)
+    layout = heading(chart.title, chart.data, geometry.height, geometry.width == FULL_WIDTH)
+    traces, unnamed = [], set(chart.legend)
+    for number, (panel, frame) in enumerate(zip(chart.panels, geometry.frames, strict=True), 1):
+        x, y = (f"{axis}{number if number > 1 else ''}" for axis in "xy")
+        layout[f"xaxis{x[1:]}"], layout[f"yaxis{y[1:]}"] = _axes(panel, frame, x, y)
+        _annotate(layout, panel, x, y)
+        for layer, colour in panel.coloured():
+            shared = {"xaxis": x, "yaxis": y, "name": text(layer.name), "legendgroup": text(layer.name)}
+            *behind, main = _traces(layer, colour, frame)
+            traces += [trace | shared | {"showlegend": False} for trace in behind]
+            traces.append(main | shared | {"showlegend": layer.name in unnamed})
+            unnamed.discard(layer.name)
+    return {"data": traces, "layout": layout}
+
+
+def heading(title: str, data: str, height: float, full_width: bool) -> Spec:
+    """The layout that every figure starts from. `height` is in font sizes."""
+    subtitle = {"text": text(data), "font": {"size": FONT_PX - 1, "color": "#5b6573"}}
+    place = {"x": 0.005, "xanchor": "left", "y": 1 - 1.3 / height, "yanchor": "bottom"}
+    return {
+        "title": {"text": text(title), "subtitle": subtitle, "font": {"size": 14, "weight": 600}, **place},
+        "font": FONT,
+        "height": round(height * FONT_PX),
+        "margin": dict.fromkeys("lrtb", 0) | {"autoexpand": False},
+        "showlegend": True,
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "y": 1 - (TITLE - 0.6) / height,
+            "yanchor": "top",
+            "bgcolor": "rgba(0,0,0,0)",
+            "tracegroupgap": 0,
+        },
+        "hovermode": "closest",
+        "barmode": "overlay",
+        "annotations": [],
+        "shapes": [],
+        "meta": {"full_width": full_width},
+    }
+
+
+def values(array: ArrayLike, decimals: int = 4) -> list:
+    """Rounded, to keep a page small. NaN and infinity become null in JSON."""
+    return np.asarray(array, float).round(decimals).tolist()
+
+
+def _axes(panel: Panel, frame: Frame, x: str, y: str) -> tuple[Spec, Spec]:
+    across = AXIS | {"domain": [frame.left, frame.left + frame.width], "anchor": y}
+    up = AXIS | {"domain": [frame.bottom, frame.bottom + frame.height], "anchor": x}
+    for axis, label, limits, labelled in (
+        (across, panel.x_label, panel.x_limits, frame.labels_x),
+        (up, panel.y_label, panel.y_limits, frame.labels_y),
+    ):
+        axis |= {"title": {"text": text(label) * labelled, "standoff": 6, "font": FONT}}
+        axis |= {"showgrid": not panel.heat, "showticklabels": labelled}
+        axis |= {"range": values(limits)} if limits else {}
+    if panel.log_y:
+        up |= {
+            "type": "log",
+            "range": values(np.log10(panel.y_limits or (1, 10))),
+            "tickvals": panel.log_ticks,
+        }
+        up |= {"ticktext": [f"{tick:g}" for tick in panel.log_ticks]}
+    if panel.rows:
+        up |= {"tickvals": list(range(len(panel.rows))), "ticktext": [text(row) for row in panel.rows]}
+        up |= {"range": [len(panel.rows) - 0.4, -0.6], "showgrid": False, "fixedrange": True}
+    return across, up
+
+
+def _annotate(layout: Spec, panel: Panel, x: str, y: str) -> None:
+    above = {"yref": f"{y} domain", "y": 1, "yanchor": "bottom", "showarrow": False}
+    if panel.title:
+        title = {"text": text(panel.title), "font": {"weight": 600}, "xanchor": "left"}
+        layout["annotations"].append(above | title | {"xref": f"{x} domain", "x": 0})
+    at_right = {"xref": f"{x} domain", "x": 1, "xanchor": "right", "yref": y, "showarrow": False}
+    layout["annotations"] += [
+        at_right | {"text": text(t), "y": row} for row, t in enumerate(panel.remarks) if t
+    ]
+    if panel.mark:
+        at, label = panel.mark
+        ends = {"xref": x, "x0": at, "x1": at, "yref": f"{y} domain", "y0": 0, "y1": 1}
+        layout["shapes"].append(ends | {"type": "line", "line": {"dash": "dash", "width": 1, "color": INK}})
+        if label:
+            layout["annotations"].append(above | {"text": text(label), "xref": x, "x": at})
+
+
+def _traces(layer: Layer, colour: str, frame: Frame) -> list[Spec]:
+    match layer:
+        case Line():
+            return _line(layer, colour)
+        case Dots():
+            return [_dots(layer, colour)]
+        case Bars():
+            bars = {"type": "bar", "orientation": "h", "x": values(layer.x), "marker": {"color": colour}}
+            labels = {"text": [text(label) for label in layer.labels], "textposition": "outside"}
+            return [bars | labels | {"hoverinfo": "x", "cliponaxis": False, "constraintext": "none"}]
+        case Heat():
+            return [_heat(layer, frame)]
+
+
+def _line(line: Line, colour: str) -> list[Spec]:
+    x = values(line.x)
+    base = {"type": "scatter", "mode": "lines", "fillcolor": f"{colour}30"}
+    stroke = {"color": colour, "width": 1.8, "dash": "dash" if line.dashed else "solid"}
+    main = base | {"x": x, "y": values(line.y), "line": stroke, "fill": "tozeroy" if line.filled else "none"}
+    if not line.band:
+        return [main]
+    outline = {"x": x + x[::-1], "y": values(line.band[0]) + values(line.band[1])[::-1]}
+    return [base | outline | {"fill": "toself", "line": {"width": 0}, "hoverinfo": "skip"}, main]
+
+
+def _dots(dots: Dots, colour: str) -> Spec:
+    marker: Spec = {"color": colour, "size": 5 if dots.small else 9, "opacity": 0.7 if dots.small else 1}
+    marker |= {"color": "white", "line": {"color": colour, "width": 1.6}} if dots.hollow else {}
+    trace: Spec = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": values(dots.x),
+        "y": values(dots.y),
+        "marker": marker,
+    }
+    if dots.labels:
+        labels = [text(label) for label in dots.labels]
+        trace |= {"mode": "markers+text", "text": labels, "textposition": "top right", "cliponaxis": False}
+    if dots.whiskers:
+        low, high = (values(np.abs(np.subtract(end, dots.x))) for end in dots.whiskers)
+        trace |= {"error_x": {"array": high, "arrayminus": low, "color": colour, "width": 0}}
+        trace |= {"hoverinfo": "x"}
+    return trace
+
+
+def _heat(heat: Heat, frame: Frame) -> Spec:
+    bar = {"x": frame.left + frame.width + 0.004, "y": frame.bottom, "yanchor": "bottom", "len": frame.height}
+    bar |= {"thickness": 10, "ypad": 0, "outlinewidth": 0}
+    return {
+        "type": "heatmap",
+        "x": values(heat.x),
+        "y": values(heat.y),
+        "z": values(heat.z, max(0, 3 - int(np.log10(heat.limits[1] - heat.limits[0] or 1)))),
+        "zmin": heat.limits[0],
+        "zmax": heat.limits[1],
+        "colorscale": [[at, to_hex(colormaps[heat.colours](at))] for at in np.linspace(0, 1, 11).tolist()],
+        "showscale": frame.colour_bar,
+        "colorbar": bar | {"title": {"text": text(heat.name), "side": "right", "font": FONT}},
+        "hoverongaps": False,
+    }

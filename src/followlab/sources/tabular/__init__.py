@@ -1,0 +1,1 @@
+"""Delimited text and Parquet, and a user's own table."""

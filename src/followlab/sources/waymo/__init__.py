@@ -1,0 +1,1 @@
+"""Waymo's formats, read without TensorFlow."""

@@ -1,1 +1,0 @@
-"""Kedro datasets, the refresh of stale nodes, and run records."""

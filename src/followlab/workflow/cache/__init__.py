@@ -1,0 +1,1 @@
+"""Which nodes are stale, and the reuse of the others' results."""

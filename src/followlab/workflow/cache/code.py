@@ -1,0 +1,121 @@
+"""The code and libraries that a node uses, found from its imports."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any
+
+from followlab.workflow.cache.hashes import Hashes, digest_of, stamp
+from followlab.workflow.cache.libraries import Libraries
+from followlab.workflow.cache.modules import ALWAYS, WHOLE, summarise
+from followlab.workflow.datasets.files import files_in
+
+# These decide where and whether work is done, never what it gives.
+MACHINERY = ("followlab.parallel.", "followlab.core.progress", "followlab.workflow.")
+
+
+@dataclass
+class Code:
+    digests: dict[str, str] = field(default_factory=dict)
+    libraries: dict[str, str] = field(default_factory=dict)
+    files: set[Path] = field(default_factory=set)
+
+
+class CodeFinder:
+    """Follows imports through followlab and the user's own modules, as far as installed libraries."""
+
+    def __init__(self, hashes: Hashes) -> None:
+        self._hashes = hashes
+        self.libraries = Libraries(hashes)
+        self._paths: dict[str, Path | None] = {}
+        self._summaries: dict[Path, dict[str, Any]] = {}
+        self._neighbours: dict[Path, set[str]] = {}
+
+    def used_by(self, functions: Iterable[tuple[str, str]] = (), modules: Iterable[str] = ()) -> Code:
+        """A function counts with what it uses of its own module; an imported module counts whole."""
+        code, packages, seen = Code(), set(), set()
+        waiting = [*functions, *((module, WHOLE) for module in modules)]
+        while waiting:
+            module, name = part = waiting.pop()
+            if part in seen or module.startswith(MACHINERY):
+                continue
+            seen.add(part)
+            parent = module.rpartition(".")[0]
+            if parent:
+                waiting.append((parent, WHOLE))
+            if (path := self._path(module)) is None:
+                packages.add(module)
+                continue
+            summary = self._summary(path)
+            if name not in summary:  # a lambda, a method or a nested function
+                waiting += [(module, WHOLE)] if name != ALWAYS else []
+                continue
+            entry = summary[name]
+            code.files.add(path)
+            code.digests[module if name == WHOLE else f"{module}:{name}"] = entry["digest"]
+            package = module if path.name == "__init__.py" else parent
+            waiting += [(resolve_name(imported, package), WHOLE) for imported in entry["imports"]]
+            if name != WHOLE:
+                waiting += [(module, used) for used in [ALWAYS, *entry["uses"]]]
+            for file in self._named_files(path.parent, entry["strings"]):
+                code.files.add(file)
+                code.digests[f"{package}/{file.relative_to(path.parent).as_posix()}"] = self._hashes.file(
+                    file
+                )
+        code.libraries = self.libraries.behind(name for name in packages if "." not in name)
+        return code
+
+    def drop_stale_kernels(self) -> None:
+        """numba checks only a cached kernel's own file, so it misses an edit to a function it imports."""
+        for module, path in list(self._paths.items()):
+            if path and (indexes := list(path.parent.glob(f"__pycache__/{path.stem}.*.nbi"))):
+                edited = max((stamp(file)[1] for file in self.used_by(modules=[module]).files), default=0)
+                for index in indexes:
+                    if stamp(index)[1] < edited:
+                        index.unlink(missing_ok=True)
+
+    def digest_of_package(self, package: str) -> str:
+        path = self._path(package)
+        files = files_in(path.parent) if path else {}
+        return digest_of(
+            {name: self._hashes.file(file) for name, file in files.items() if name.endswith(".py")}
+        )
+
+    def _summary(self, path: Path) -> dict[str, Any]:
+        if path not in self._summaries:
+            self._summaries[path] = self._hashes.derived(path, summarise)
+        return self._summaries[path]
+
+    def _path(self, module: str) -> Path | None:
+        if module not in self._paths:
+            self._paths[module] = _source_file(module)
+        return self._paths[module]
+
+    def _named_files(self, folder: Path, strings: list[str]) -> list[Path]:
+        """Templates and other files beside a module that its source names."""
+        if folder not in self._neighbours:
+            others = (p for p in folder.iterdir() if p.suffix != ".py" and not (p / "__init__.py").exists())
+            self._neighbours[folder] = {p.name for p in others} - {"__pycache__"}
+        named = [folder / text for text in strings if text.partition("/")[0] in self._neighbours[folder]]
+        return [
+            file for p in named for file in (files_in(p).values() if p.is_dir() else [p]) if file.is_file()
+        ]
+
+
+def _source_file(module: str) -> Path | None:
+    """The module's file, found without importing it; None for a library's, or if there is no such module."""
+    top, *inner = module.split(".")
+    if top in sys.stdlib_module_names or top == "__main__" or (spec := find_spec(top)) is None:
+        return None
+    if spec.submodule_search_locations is None:
+        candidates = [Path(spec.origin)] if spec.origin and not inner else []
+    else:
+        stems = [Path(folder, *inner) for folder in spec.submodule_search_locations]
+        candidates = [file for stem in stems for file in (stem / "__init__.py", stem.with_suffix(".py"))]
+    for file in candidates:
+        installed = top != "followlab" and {"site-packages", "dist-packages"} & set(file.parts)
+        if not installed and file.suffix == ".py" and file.is_file():
+            return file
+    return None

@@ -1,0 +1,1 @@
+"""Atomic, versioned storage, on a local disk or behind an fsspec URL."""
