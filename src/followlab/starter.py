@@ -2,12 +2,10 @@
 
 from pathlib import Path
 
+from followlab.core.template import TEMPLATE
 from followlab.sources.registry import READERS
 from followlab.workflow.datasets.files import atomically, files_in
 
-PACKAGE = Path(__file__).parent
-# A wheel carries the files inside the package; an editable install has the checkout's.
-TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
 # Listed one by one, as in pyproject.toml, so that private configuration is never copied.
 COPIED = [
     "conf/logging.yml",
