@@ -53,7 +53,7 @@ def test_names_from_a_users_files_stay_text(visit, tmp_path):
     source = SourceSettings(title=MARKUP, credit=MARKUP, licence=MARKUP)
     results = results_of(OFFSETS | {MARKUP: [0.5] * 3}, source, prefix=MARKUP)
     chart = "followlab.report.figures.models:leaderboard"
-    drawn = draw(source, results["leaderboard"], chart=chart)
+    drawn = draw(source.label, results["leaderboard"], chart=chart)
     results["leaderboard_figure"], results["leaderboard_print"] = drawn
     results["pareto_summary"] = Unavailable(f"{MARKUP} `{MARKUP}`")
     (file := tmp_path / "report.html").write_text(written(results, source, MARKUP)[1], encoding="utf-8")

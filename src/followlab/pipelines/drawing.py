@@ -1,21 +1,21 @@
-"""The node that draws a figure, for the screen and for print."""
+"""The nodes that draw figures, for the screen and for print."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from followlab.core.imports import resolve
+from followlab.parallel.tasks import parallel_map
+from followlab.pipelines.wiring import available
+from followlab.report.render.paper import in_print
+from followlab.report.render.screen import on_screen
 
-if TYPE_CHECKING:
-    from followlab.sources.settings import SourceSettings
 
-
-def draw(source: SourceSettings, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
-    """`chart` is the import path of the function that describes the figure."""
-    from followlab.parallel.tasks import parallel_map
-    from followlab.report.render.paper import in_print
-    from followlab.report.render.screen import on_screen
-
-    described = resolve(chart)(source.label, *tables)
+def draw(label: str, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
+    """`label` names the data, and `chart` is the import path of the function that describes the figure."""
+    described = resolve(chart)(label, *tables)
     (pdf,) = parallel_map(in_print, [described])  # so that other figures are drawn meanwhile
     return on_screen(described), pdf
+
+
+def draw_models(label: str, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
+    """One figure from the tables of those models that have one."""
+    return draw(label, *available(tables), chart=chart)

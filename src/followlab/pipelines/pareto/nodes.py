@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from followlab.core.errors import Unavailable
 from followlab.pipelines.pareto.measuring import labelled
 
 if TYPE_CHECKING:
@@ -108,28 +107,3 @@ def compare_av_and_human(
     from followlab.pareto.front.summaries import compare_drivers
 
     return labelled(compare_drivers(pd.concat([objectives, compared]), metrics, settings, seed), source)
-
-
-FIGURES = (
-    "risk", "headway", "gain", "jerk", "deceleration", "front", "hull",
-    "added_metrics", "tail", "calibration", "headroom", "drivers",
-)  # fmt: skip
-
-
-def draw_pareto_figures(**tables: Any) -> dict[str, Any]:
-    """Each figure for the screen, all of them on one page, and their print copies."""
-    from followlab.parallel.tasks import parallel_map
-    from followlab.report.figures.pareto import pareto_charts
-    from followlab.report.render.pareto_figures import figure_page, interactive
-    from followlab.report.render.pareto_print import printed
-
-    charts = pareto_charts(**tables)
-    drawable = {name: chart for name, chart in charts.items() if not isinstance(chart, Unavailable)}
-    figures = {name: interactive(chart) for name, chart in drawable.items()}
-    pdfs = parallel_map(printed, drawable.values(), "Drawing")
-    return {
-        **charts,
-        **figures,
-        "page": figure_page(figures),
-        "print": {f"{name}.pdf": pdf for name, pdf in zip(drawable, pdfs, strict=True)},
-    }

@@ -43,20 +43,6 @@ def create_pipeline() -> Pipeline:
             ["objectives", "compared_objectives", METRICS, SETTINGS, SEED, SOURCE],
             "av_human_table",
         ),
-        (
-            nodes.draw_pareto_figures,
-            {
-                "summary": "pareto_summary",
-                "metrics": METRICS,
-                "objectives": "objectives",
-                "compared": "compared_objectives",
-                "grid": "surface_grid",
-                "hull": "front_hull",
-                "stability": "tail_stability",
-            },
-            {"page": "pareto_page", "print": "pareto_print"}
-            | {name: f"pareto_{name}_figure" for name in nodes.FIGURES},
-        ),
     ]
     return Pipeline(
         Node(step, inputs, outputs, name=step.__name__, namespace="pareto")

@@ -1,30 +1,22 @@
 """From finished tables to the page and the files for a paper."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
+import pandas as pd
 
 from followlab.core.errors import Unavailable, Unsupported
-from followlab.pipelines.drawing import draw
 from followlab.pipelines.wiring import available
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from followlab.report.settings import ReportSettings
-    from followlab.sources.settings import SourceSettings
-
-
-def draw_models(source: SourceSettings, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
-    return draw(source, *available(tables), chart=chart)
+from followlab.report.figures import examples
+from followlab.report.render.page import paper_files, render
+from followlab.report.settings import ReportSettings
+from followlab.report.tables.results import make_sheets
+from followlab.report.text.caveats import caveats
+from followlab.report.text.findings import as_text, findings
+from followlab.sources.settings import SourceSettings
 
 
 def pick_examples(limit: int, *tables: Any) -> pd.DataFrame:
     """`tables` holds each model's rollouts and then its per-event scores."""
-    import pandas as pd
-
-    from followlab.report.figures import examples
-
     return examples.pick_examples(
         available(tables[::2]), pd.concat(available(tables[1::2]), ignore_index=True), limit
     )
@@ -34,11 +26,6 @@ def write_report(
     source: SourceSettings, settings: ReportSettings, provenance: dict[str, Any], **results: Any
 ) -> tuple[str, dict[str, bytes], str]:
     """Among `results`, `x_figure` is a figure for the screen and `x_print` its PDF."""
-    from followlab.report.render.page import paper_files, render
-    from followlab.report.tables.results import make_sheets
-    from followlab.report.text.caveats import caveats
-    from followlab.report.text.findings import as_text, findings
-
     if isinstance(results["quality"], Unavailable) and isinstance(results["pareto_summary"], Unavailable):
         raise Unsupported(results["quality"].reason)
 

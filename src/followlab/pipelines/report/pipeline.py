@@ -1,16 +1,12 @@
 """The `report` stage: a node for each figure, and one that writes the page."""
 
-from collections.abc import Callable
 from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.drawing import draw
-from followlab.pipelines.pareto.nodes import FIGURES as PARETO_FIGURES
-from followlab.pipelines.report import nodes
 from followlab.pipelines.training.pipeline import MODELS
-from followlab.pipelines.wiring import bound
+from followlab.pipelines.wiring import LABEL, node_function
 
 FORMS = ("figure", "print")
 CHARTS = {
@@ -26,6 +22,19 @@ CHARTS_OF_EVERY_MODEL = {
     "learning_curves": ("models:learning_curves", "curves"),
     "density": ("models:density", "rollouts"),
 }
+PARETO_FIGURES = (
+    "risk", "headway", "gain", "jerk", "deceleration", "front", "hull",
+    "added_metrics", "tail", "calibration", "headroom", "drivers",
+)  # fmt: skip
+PARETO_TABLES = {
+    "summary": "pareto_summary",
+    "metrics": "ego_metrics",
+    "objectives": "objectives",
+    "compared": "compared_objectives",
+    "grid": "surface_grid",
+    "hull": "front_hull",
+    "stability": "tail_stability",
+}
 RESULTS = (
     "track_quality", "quality", "funnel", "split_summary", "style_table", "style_summary",
     "leaderboard", "differences", "cross_validation", "fold_differences",
@@ -38,28 +47,41 @@ def of_every_model(*tables: str) -> list[str]:
     return [f"{model}.{table}" for model in MODELS for table in tables]
 
 
-def node(name: str, function: Callable[..., Any], inputs: Any, outputs: Any, partly: bool = True) -> Node:
+def node(name: str, function: Any, inputs: Any, outputs: Any, partly: bool = True) -> Node:
     tags = ["accepts_unavailable"] if partly else []
     return Node(function, inputs, outputs, name=name, namespace="report", tags=tags)
 
 
-def drawing(name: str, function: Callable[..., Any], chart: str, tables: list[str]) -> Node:
-    drawn = bound(function, chart=f"followlab.report.figures.{chart}")
+def drawing(name: str, function: str, chart: str, tables: list[str]) -> Node:
+    drawn = node_function(f"drawing:{function}", chart=f"followlab.report.figures.{chart}")
     outputs = [f"report.{name}_{form}" for form in FORMS]
-    return node(f"draw_{name}", drawn, ["params:source", *tables], outputs, partly=function is not draw)
+    return node(f"draw_{name}", drawn, [LABEL, *tables], outputs, partly=function != "draw")
+
+
+def pareto_figures() -> Node:
+    """Its tag makes it a part of the `pareto` pipeline too."""
+    outputs = {name: f"pareto_{name}_figure" for name in PARETO_FIGURES}
+    return Node(
+        node_function("report.pareto_figures:draw_pareto_figures"),
+        PARETO_TABLES,
+        outputs | {"page": "pareto_page", "print": "pareto_print"},
+        name="draw_pareto_figures",
+        namespace="pareto",
+        tags="pareto",
+    )
 
 
 def create_pipeline() -> Pipeline:
     steps = [
         node(
             "pick_examples",
-            nodes.pick_examples,
+            node_function("report.nodes:pick_examples"),
             ["params:report.explorer_events", *of_every_model("rollouts", "event_scores")],
             "report.examples",
         ),
-        *(drawing(name, draw, chart, tables) for name, (chart, *tables) in CHARTS.items()),
+        *(drawing(name, "draw", chart, tables) for name, (chart, *tables) in CHARTS.items()),
         *(
-            drawing(name, nodes.draw_models, chart, of_every_model(table))
+            drawing(name, "draw_models", chart, of_every_model(table))
             for name, (chart, table) in CHARTS_OF_EVERY_MODEL.items()
         ),
     ]
@@ -72,6 +94,6 @@ def create_pipeline() -> Pipeline:
     ]
     inputs = {name.removeprefix("report.").replace(".", "_"): name for name in shown}
     inputs |= {"source": "params:source", "settings": "params:report", "provenance": "provenance"}
-    return Pipeline(
-        [*steps, node("write_report", nodes.write_report, inputs, ["findings", "paper_files", "report_page"])]
-    )
+    write = node_function("report.nodes:write_report")
+    page = node("write_report", write, inputs, ["findings", "paper_files", "report_page"])
+    return Pipeline([*steps, pareto_figures(), page])

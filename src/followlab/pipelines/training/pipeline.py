@@ -6,9 +6,8 @@ from typing import Any
 from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.drawing import draw
 from followlab.pipelines.training import nodes, scoring_nodes
-from followlab.pipelines.wiring import bound
+from followlab.pipelines.wiring import LABEL, bound, node_function
 
 CUSTOM = "custom"
 MODELS = (*ALGORITHMS, CUSTOM)
@@ -40,8 +39,8 @@ def template(model: str) -> Pipeline:
         )
 
     def drawing(table: str, tags: list[str] = rest) -> Node:
-        drawn = bound(draw, chart=f"followlab.report.figures.rewards:{table}")
-        inputs = ["params:source", f"{model}.{table}"]
+        drawn = node_function("drawing:draw", chart=f"followlab.report.figures.rewards:{table}")
+        inputs = [LABEL, f"{model}.{table}"]
         return node(f"draw_{table}", drawn, inputs, f"{table}_figure", f"{table}_print", tags=tags)
 
     box = [
