@@ -13,7 +13,7 @@ from recordings import OUT, kedro_run, stored
 from followlab.learning.registry import ALGORITHMS
 from followlab.parallel.tasks import parallel_map, spread_over
 from followlab.project import load, open_session
-from followlab.scoring.bootstrap import ratio_limits
+from followlab.scoring.intervals import ratio_limits
 from followlab.scoring.leaderboard import score_limits, score_tables
 from followlab.scoring.metrics import SUMS
 

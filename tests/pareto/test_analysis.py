@@ -1,10 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+import safetensors.numpy
 
 from followlab.core.errors import InputError, Unsupported
 from followlab.pareto import stored
 from followlab.pareto.analysis import Analysis
+from followlab.pareto.front.surface import Surface
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
 from followlab.pareto.study import analyse
 from tests.pareto.traffic import QUICK, table, track, trio, trios
@@ -70,10 +74,17 @@ def test_damaged_and_newer_files_are_refused(fitted, monkeypatch):
     with pytest.raises(InputError, match="damaged"):
         Analysis.load(fitted[0].to_bytes()[:-9])
     with monkeypatch.context() as patch:
-        patch.setattr(stored, "FORMAT", 2)
+        patch.setattr(stored, "FILE", replace(stored.FILE, version=9))
         newer = fitted[0].to_bytes()
-    with pytest.raises(InputError, match="version 2"):
+    with pytest.raises(InputError, match="version 9"):
         Analysis.load(newer)
+
+
+def test_a_part_in_format_1_loads():
+    text = b'{"format": 1, "fields": {"points": {"$tensor": "0"}, "note": "flat"}}'
+    saved = safetensors.numpy.save({"0": np.eye(3), "json": np.frombuffer(text, np.uint8)})
+    surface = Surface.from_bytes(saved)
+    assert np.array_equal(surface.points, np.eye(3)) and surface.note == "flat"
 
 
 def test_a_leader_alone_scores_as_the_same_two_cars_do_as_tracks(fitted):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from followlab.core.intervals import draw_counts
+from followlab.core.bootstrap import draw_counts
 from followlab.pareto.front.dominance import front_of, on_front, place
 from followlab.pareto.front.summaries import (
     _resampled_fronts,
@@ -10,7 +10,6 @@ from followlab.pareto.front.summaries import (
     describe_front,
     vehicle_headroom,
 )
-from followlab.pareto.resampling import resampled_medians
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
 
 
@@ -42,13 +41,11 @@ def test_the_shortcuts_equal_resampling_the_rows_themselves():
     points, vehicles = drivers(8)[list(OBJECTIVES)].to_numpy(), np.arange(240) // 30
     counts = draw_counts(8, 5, 0)
     sizes, means = _resampled_fronts(points, vehicles, counts)
-    medians = resampled_medians(points[:, 0], vehicles, counts)
-    for drawn, size, mean, median in zip(counts, sizes, means, medians, strict=True):
+    for drawn, size, mean in zip(counts, sizes, means, strict=True):
         sample = points.repeat(drawn[vehicles], axis=0)
         optimal = on_front(sample)
         assert size == len(np.unique(sample[optimal], axis=0))
         assert mean == pytest.approx(np.array([sample[~optimal].mean(0), sample[optimal].mean(0)]))
-        assert median == np.quantile(sample[:, 0], 0.5, method="lower")
 
 
 def test_a_few_vehicles_get_no_interval_and_no_nan():

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from followlab.scoring.bootstrap import ratio_limits
+from followlab.scoring.intervals import ratio_limits
 from followlab.scoring.leaderboard import score_table, score_tables
 from followlab.scoring.metrics import SUMS
 

@@ -1,4 +1,4 @@
-"""95% intervals from resampling whole drivers or vehicles, whose own steps are far from independent."""
+"""95% intervals from the draws of a bootstrap."""
 
 import numpy as np
 import pandas as pd
@@ -7,11 +7,6 @@ from scipy.special import stdtrit
 
 RISK = 0.05
 QUANTILES = (RISK / 2, 1 - RISK / 2)
-
-
-def draw_counts(units: int, resamples: int, seed: int | np.random.Generator) -> np.ndarray:
-    """How often each unit (column) is drawn in each resample (row)."""
-    return np.random.default_rng(seed).multinomial(units, np.full(units, 1 / units), resamples)
 
 
 def interval(name: str, draws: ArrayLike) -> dict[str, float]:

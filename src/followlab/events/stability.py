@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from followlab.core.bootstrap import resampled_rows
 from followlab.core.errors import Unsupported
 from followlab.core.intervals import QUANTILES
 from followlab.events.style_features import FEATURES
@@ -61,14 +62,10 @@ def _shares_kept(
     features = roster[FEATURES]
     style = model.label(features).dropna()
     styled = features.loc[style.index]
-    rows_of_driver = list(roster.groupby("driver").indices.values())
-    rng = np.random.default_rng(seed)
     kept = []
-    for _ in range(refits):
-        drawn = rng.integers(len(rows_of_driver), size=len(rows_of_driver))
-        resampled = features.iloc[np.concatenate([rows_of_driver[driver] for driver in drawn])]
+    for rows in resampled_rows(roster["driver"], refits, seed):
         try:
-            kept.append((fit_styles(resampled, settings, seed).label(styled) == style).mean())
+            kept.append((fit_styles(features.iloc[rows], settings, seed).label(styled) == style).mean())
         except Unsupported:
             kept.append(0.0)
     return kept

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from followlab.core.bootstrap import draw_counts, resampled_totals
 from followlab.core.intervals import QUANTILES, joint_margins
-from followlab.scoring.resampling import driver_weights
 
 KINDS = ("behind_av", "behind_human")
 
@@ -51,8 +51,8 @@ def matched_means(
     kind = (rows["kind"] == KINDS[1]).to_numpy(int)
     sums = np.zeros((len(drivers), len(KINDS), len(bands), 1 + len(measures)))
     np.add.at(sums, (driver, kind, band), np.column_stack([np.ones(len(rows)), rows[list(measures)]]))
-    resampled = (np.tensordot(weights, sums, 1) for weights in driver_weights(len(drivers)))
-    totals = np.concatenate([sums.sum(0, keepdims=True), *resampled])
+    resampled = resampled_totals(sums, draw_counts(len(drivers)))
+    totals = np.concatenate([sums.sum(0, keepdims=True), resampled])
     overlap = totals[..., :1].min(1, keepdims=True)
     with np.errstate(invalid="ignore"):  # a resample may leave a band empty
         by_band = totals[..., 1:] / totals[..., :1]

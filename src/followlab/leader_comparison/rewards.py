@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from followlab.core.bootstrap import draw_counts
 from followlab.core.errors import Unsupported
-from followlab.core.intervals import QUANTILES, draw_counts
+from followlab.core.intervals import QUANTILES
 from followlab.leader_comparison.matching import KINDS
 from followlab.leader_comparison.settings import LeaderSettings
 from followlab.learning.reward_maps import CELLS, reward_maps

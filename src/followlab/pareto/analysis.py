@@ -1,7 +1,6 @@
 """A saved analysis, which scores trajectories that it was not fitted on."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 
 from followlab.core.columns import constant
 from followlab.core.errors import InputError
+from followlab.core.tensor_files import Saved, bytes_of
 from followlab.pareto import extra_metrics
 from followlab.pareto.encounters.delay import DelayModel
 from followlab.pareto.encounters.egos import Egos, analysed, choose_egos, list_vehicles
@@ -51,9 +51,9 @@ class Analysis(Stored):
     usual_sizes: dict[str, float]  # of the egos and their leaders
 
     @classmethod
-    def load(cls, saved: bytes | str | Path) -> Self:
+    def load(cls, saved: Saved) -> Self:
         """From the bytes of `analysis.safetensors`, or its path."""
-        return cls.from_bytes(saved if isinstance(saved, bytes) else Path(saved).read_bytes())
+        return cls.from_bytes(bytes_of(saved))
 
     def score(
         self,

@@ -8,9 +8,9 @@ import safetensors.numpy
 from pydantic import BaseModel, ConfigDict
 
 from followlab.core.errors import InputError
-from followlab.core.formats import check_format
+from followlab.core.tensor_files import TensorFormat
 
-FORMAT = 1
+FILE = TensorFormat("Pareto analysis", "followlab.pareto", 2, safetensors.numpy)
 
 
 class Stored(BaseModel):
@@ -26,22 +26,18 @@ class Stored(BaseModel):
             tensors[key] = np.ascontiguousarray(array)
             return {"$tensor": key}
 
-        fields = {"format": FORMAT, "fields": self.model_dump()}
-        tensors["json"] = np.frombuffer(json.dumps(fields, default=set_aside).encode(), np.uint8)
-        return safetensors.numpy.save(tensors)
+        fields = json.loads(json.dumps(self.model_dump(), default=set_aside))
+        return FILE.write(tensors, {"fields": fields})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        what = f"saved Pareto {cls.__name__}"
+        tensors = FILE.tensors(data)
+        # Format 1 has its description in a tensor.
+        text = tensors["json"].tobytes() if "json" in tensors else json.dumps(FILE.description(data))
         try:
-            tensors = safetensors.numpy.load(data)
             saved = json.loads(
-                tensors["json"].tobytes(),
-                object_hook=lambda value: tensors[value["$tensor"]] if "$tensor" in value else value,
+                text, object_hook=lambda value: tensors[value["$tensor"]] if "$tensor" in value else value
             )
-            check_format(saved["format"], FORMAT, what)
             return cls.model_validate(saved["fields"])
-        except InputError:
-            raise
-        except (safetensors.SafetensorError, KeyError, ValueError) as error:
-            raise InputError(f"This is not a {what}, or it is damaged.") from error
+        except (KeyError, ValueError) as error:
+            raise InputError(f"This is not a saved Pareto {cls.__name__}, or it is damaged.") from error

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from followlab.scoring.bootstrap import FEWEST_DRIVERS, ratio_limits
+from followlab.scoring.intervals import FEWEST_DRIVERS, ratio_limits
 
 # Each is this power of the summed gap error over what all models share, so one test serves both.
 COMPARED = {"rmspe_gap": 0.5, "mse_gap": 1.0}

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.intervals import RISK
-from followlab.scoring.bootstrap import ratio_limits
 from followlab.scoring.differences import COMPARED, ENDS, Entry, differences_within, share_risk
+from followlab.scoring.intervals import ratio_limits
 from followlab.scoring.metrics import RATIOS, SUMS, summarise
 
 ERRORS = ("rmspe_gap", "rmspe_speed", "mse_gap", "mse_speed")

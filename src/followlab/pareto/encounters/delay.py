@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.columns import commonest
-from followlab.pareto.resampling import FEWEST_VEHICLES, vehicle_numbers
+from followlab.pareto.encounters.egos import FEWEST_VEHICLES, vehicle_numbers
 from followlab.pareto.settings import FollowerSettings
 from followlab.pareto.stored import Stored
 

@@ -11,6 +11,7 @@ from followlab.tracks.schema import MOTOR_VEHICLES, is_ready_made
 Egos = str | int | Sequence[str | int]
 KEY = ["scene", "ego", "driver"]
 MOVING = 0.5  # m/s
+FEWEST_VEHICLES = 5  # below this, resampling says nothing
 NOT_SAMPLED = "not in the sample (pareto.max_steps)"
 SELECTORS = {"automated": ["av"], "av": ["av"], "human": ["human"], "all": ["av", "human"]}
 
@@ -25,6 +26,11 @@ def ego_keys(tracks: pd.DataFrame) -> pd.DataFrame:
             "driver": pd.Categorical.from_codes(automated, ["human", "av"]),
         }
     )
+
+
+def vehicle_numbers(steps: pd.DataFrame) -> np.ndarray:
+    """Each step's vehicle, numbered from 0."""
+    return steps.groupby(["scene", "ego"]).ngroup().to_numpy()
 
 
 def list_vehicles(tracks: pd.DataFrame) -> pd.DataFrame:

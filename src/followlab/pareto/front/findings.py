@@ -5,9 +5,8 @@ from typing import Any
 import pandas as pd
 
 from followlab.pareto.analysis import Analysis
-from followlab.pareto.encounters.egos import NOT_SAMPLED
+from followlab.pareto.encounters.egos import FEWEST_VEHICLES, NOT_SAMPLED
 from followlab.pareto.front.surface import describe_surface
-from followlab.pareto.resampling import FEWEST_VEHICLES
 from followlab.pareto.settings import OBJECTIVES
 
 

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from followlab.core.bootstrap import draw_counts, resampled_means, resampled_medians, resampled_totals
 from followlab.core.errors import Unsupported
-from followlab.core.intervals import draw_counts, interval, joint_margins
+from followlab.core.intervals import interval, joint_margins
+from followlab.pareto.encounters.egos import FEWEST_VEHICLES, vehicle_numbers
 from followlab.pareto.front.dominance import HEADROOMS, chance_sizes, on_front, points_of
-from followlab.pareto.resampling import FEWEST_VEHICLES, resampled_means, resampled_medians, vehicle_numbers
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
 
 SHUFFLES = 50
@@ -65,8 +66,8 @@ def _resampled_fronts(
     # A point that its own vehicle beats is on no front, so only the others need be looked at again.
     own = pd.Series(vehicles).groupby(vehicles).indices.values()
     contenders = np.concatenate([rows[on_front(points[rows])] for rows in own])
-    totals = counts @ pd.DataFrame(points).groupby(vehicles).sum().to_numpy()
-    steps = counts @ np.bincount(vehicles)
+    totals = resampled_totals(pd.DataFrame(points).groupby(vehicles).sum().to_numpy(), counts)
+    steps = resampled_totals(np.bincount(vehicles), counts)
     sizes, means = np.empty(len(counts)), np.empty((len(counts), 2, 3))
     for draw, drawn in enumerate(counts):
         present = contenders[drawn[vehicles[contenders]] > 0]

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
 
-from followlab.core.intervals import draw_counts, interval
-from followlab.pareto.resampling import FEWEST_VEHICLES, vehicle_numbers
+from followlab.core.bootstrap import draw_counts, resampled_totals
+from followlab.core.intervals import interval
+from followlab.pareto.encounters.egos import FEWEST_VEHICLES, vehicle_numbers
 from followlab.pareto.settings import ParetoSettings
 from followlab.pareto.stored import Stored
 
@@ -95,7 +96,7 @@ def _intervals(
         [np.bincount(vehicles, np.log1p(np.maximum(r * excess, -1 + 1e-12))) for r in ratios]
     )
     counts = draw_counts(len(sizes), resamples, seed)
-    shapes = counts @ sums / (counts @ sizes)[:, None]
+    shapes = resampled_totals(sums, counts) / resampled_totals(sizes, counts)[:, None]
     possible = np.outer(np.where(counts > 0, top, 0).max(1), ratios) > -1
     best = np.where(possible, _profile_cost(shapes, ratios), np.inf).argmin(1)
     shape = np.maximum(shapes[np.arange(resamples), best], -1)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from followlab.report.text.findings import Finding
 from followlab.report.text.vocabulary import GROUPS, by_group, counted, listed, main_group, model_name, number
-from followlab.scoring.bootstrap import FEWEST_DRIVERS
+from followlab.scoring.intervals import FEWEST_DRIVERS
 
 LARGE_REPLAY_SHARE = 0.1  # of the best model's error
 

@@ -18,7 +18,7 @@ from followlab.report.text.vocabulary import (
     number,
     with_interval,
 )
-from followlab.scoring.bootstrap import FEWEST_DRIVERS
+from followlab.scoring.intervals import FEWEST_DRIVERS
 from followlab.scoring.leaderboard import BASELINES
 
 Finding = tuple[str, str]  # the claim, and what backs it

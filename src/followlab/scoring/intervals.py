@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import stdtrit
 
+from followlab.core.bootstrap import RESAMPLES, draw_counts, resampled_totals
 from followlab.core.intervals import RISK
-from followlab.scoring.resampling import RESAMPLES, driver_weights
 
 FEWEST_DRIVERS = 10  # with fewer, equal models too often fall in the same order on every driver
 HEAVY_TAIL = 3  # times Student's quantile
@@ -56,7 +56,7 @@ def _resampled(shares: np.ndarray, top: np.ndarray, bottom: np.ndarray) -> tuple
     """In each resample of the drivers: how far each log ratio moves, and its variance."""
     drivers, count = shares.shape
     terms = np.hstack([shares, shares**2, shares[:, top] * shares[:, bottom]])
-    summed = np.concatenate([weights @ terms for weights in driver_weights(drivers)])
+    summed = resampled_totals(terms, draw_counts(drivers))
     totals, squares, products = np.split(summed, [count, 2 * count], axis=1)
     logs, own = np.log(totals), squares / totals**2
     variances = own[:, top] + own[:, bottom] - 2 * products / (totals[:, top] * totals[:, bottom])
