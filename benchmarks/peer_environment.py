@@ -12,9 +12,9 @@ from stable_baselines3.common.vec_env import DummyVecEnv
 from followlab.drivers.base import Driver
 from followlab.drivers.networks import FEATURES, Scaler, features
 from followlab.learning.rl.experience import TRACKING_INPUTS, tracking_state
-from followlab.learning.rl.rewards import Outcome, weighted_terms
 from followlab.learning.trainer import fit_scaler
 from followlab.simulation.batch import steps_in
+from followlab.simulation.rewards import Outcome, weighted_terms
 
 ACTION_RANGE = (
     3.0  # m/s² either way: the peer scales its noise to the range, and learns faster in a tight one

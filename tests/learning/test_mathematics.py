@@ -13,11 +13,13 @@ from followlab.learning.algorithms.ppo import generalised_advantage
 from followlab.learning.rl.adversarial import discriminator_loss
 from followlab.learning.rl.clipped import clipped_loss
 from followlab.learning.rl.experience import Transitions, demonstrations, explore
-from followlab.learning.rl.rewards import TERMS, Outcome, reward_of, weighted_terms
+from followlab.learning.rl.rewards import outcome_of, reward_of
 from followlab.learning.rl.soft import SoftActorCritic
-from followlab.learning.settings import AdversarialSettings, GRPORewardSettings, RewardSettings, SACSettings
+from followlab.learning.settings import AdversarialSettings, GRPORewardSettings, SACSettings
 from followlab.learning.training import Job, task_of
 from followlab.simulation.batch import EventSet
+from followlab.simulation.reward_settings import RewardSettings
+from followlab.simulation.rewards import TERMS, Outcome, weighted_terms
 from tests.known_drivers import simulated_events, steady_event
 
 
@@ -153,7 +155,7 @@ def test_a_crash_ends_the_episode_and_never_pays():
     experience = explore(GaussianPolicy(8, 1e-3), events.whole(hold=5))
     assert experience.alive.sum(0).tolist() == [2, 6] and experience.crashed.nonzero().tolist() == [[1, 0]]
     weights = RewardSettings(speed=0, crash=0)
-    plain = weighted_terms(Outcome.of(experience), weights)
+    plain = weighted_terms(outcome_of(experience), weights)
     assert reward_of(experience, weights, 0.9)[1, 0] <= 9.99 * plain[1, 0] < 0
 
 

@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, Pos
 
 from followlab.core.settings import Batch, Few, Repeats, Settings, Width
 from followlab.core.units import DT
+from followlab.simulation.reward_settings import RewardSettings
 
 
 def _rising(bounds: tuple[float, float]) -> tuple[float, float]:
@@ -96,16 +97,6 @@ class PolicySettings(NeuralSettings):
     hold_s: Seconds = 1.0  # in training; a trained driver acts every 0.1 s
     discount: Discount = 0.9  # per held action
     noise: PositiveFloat = 0.5  # initial spread of actions, m/s²
-
-
-class RewardSettings(Settings):
-    """Weights of the reward terms."""
-
-    speed: NonNegativeFloat = 0.05
-    gap: NonNegativeFloat = 1.0
-    crash: NonNegativeFloat = 10.0
-    jerk: NonNegativeFloat = 0.0
-    ttc: NonNegativeFloat = 0.0
 
 
 class ClippedSettings(PolicySettings):

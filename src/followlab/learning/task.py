@@ -3,14 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from followlab.drivers.base import Driver, Model
 from followlab.simulation.batch import EventSet
-
-# (gap, speed, leader speed, acceleration, jerk) -> the Pareto reward of each state
-SurfaceReward = Callable[..., np.ndarray]
+from followlab.simulation.rewards import SurfaceReward
 
 
 @dataclass(frozen=True)

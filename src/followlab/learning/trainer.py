@@ -19,6 +19,7 @@ from followlab.learning.rl.experience import Experience, explore
 from followlab.learning.settings import NeuralSettings, PolicySettings
 from followlab.learning.task import Task, Trained
 from followlab.simulation.batch import EventSet, Windows, steps_in
+from followlab.simulation.kinematics import is_crash
 from followlab.simulation.rollout import rollout
 
 CHECKED_EVENTS = 512
@@ -116,7 +117,7 @@ class Course:
         self.curve.append(
             {
                 "round": done,
-                "crashes": int(((gap <= 0) & windows.recorded).any(0).sum()),
+                "crashes": int((is_crash(gap) & windows.recorded).any(0).sum()),
                 "mse_gap": error.sum() / steps.sum(),
                 **{
                     f"{name}_mse_gap": error[split == name].sum() / steps[split == name].sum()

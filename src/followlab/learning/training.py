@@ -16,9 +16,10 @@ from followlab.events.checks import checked, typed
 from followlab.events.groups import ALL, of_group
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import CustomModel, LearnerSettings
-from followlab.learning.task import SurfaceReward, Task, Trained
+from followlab.learning.task import Task, Trained
 from followlab.parallel.threads import one_thread
 from followlab.simulation.batch import EventSet, steps_in
+from followlab.simulation.rewards import SurfaceReward
 from followlab.simulation.rollout import drivable
 
 _seeding = threading.Lock()  # torch has one global generator, so jobs in one process take turns

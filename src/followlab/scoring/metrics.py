@@ -5,6 +5,7 @@ import pandas as pd
 
 from followlab.core.units import DT
 from followlab.events.digests import refuse_learned
+from followlab.simulation.kinematics import is_crash
 
 # Each is the ratio of two sums over events; an RMSPE is that ratio's root.
 RATIOS = {
@@ -34,7 +35,7 @@ def event_sums(driven: pd.DataFrame) -> pd.DataFrame:
             "jerk_sum": has_jerk * np.abs(np.diff(speed, 2, prepend=[0, 0])) / DT**2,
             "jerk_steps": has_jerk,
             "ttc": gap.clip(0) / np.where(closing_speed > 0, closing_speed, np.nan),
-            "crashed": ~(gap > 0),  # a driver that answers NaN has
+            "crashed": is_crash(gap),
         }
     ).groupby(driven["event"].reset_index(drop=True))
     sums = steps[SUMS].sum(skipna=False).assign(ttc=steps["ttc"].min(), crashed=steps["crashed"].any())

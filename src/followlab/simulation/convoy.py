@@ -51,8 +51,3 @@ def drive_convoy(
         gaps.append(gap)
         speeds.append(speed)
     return torch.stack(gaps).numpy(), torch.stack(speeds).numpy()
-
-
-def has_crashed(gaps: np.ndarray) -> np.ndarray:
-    """Whether each vehicle has crashed by each step. A driver that answers NaN has."""
-    return np.logical_or.accumulate(~(gaps > 0))

@@ -12,7 +12,8 @@ from torch import Tensor
 from followlab.core.units import DT, MIN_ACCELERATION, RATE
 from followlab.simulation.batch import History
 from followlab.simulation.conditions import Conditions
-from followlab.simulation.convoy import FREE_GAP, begin_steady, drive_convoy, has_crashed
+from followlab.simulation.convoy import FREE_GAP, begin_steady, drive_convoy
+from followlab.simulation.kinematics import is_crash
 from followlab.simulation.rollout import Follower
 
 DURATION_S = 60
@@ -36,7 +37,7 @@ class Case(NamedTuple):
 
 
 class FullBraking:
-    """The yardstick: brakes as hard as a car can, for good, from the first step at which it is closing."""
+    """The baseline: brakes as hard as a car can, and keeps braking, from the first step at which it is closing."""
 
     def begin(self, history: History) -> Tensor:
         return torch.zeros_like(history.gap[-1])
@@ -79,8 +80,8 @@ def drive_cases(driver: Follower, own_gaps: Mapping[float, float], conditions: C
     moving, free = speeds > MOVED_OFF, cases["case"] == "free_road"
     return cases.drop(columns="watched_gap").assign(
         gap=cases["gap"].mask(free),
-        crashed=has_crashed(gaps)[-1],
-        avoidable=~has_crashed(_drive(FullBraking(), cases, conditions.speeds[1])[0])[-1],
+        crashed=is_crash(gaps).any(0),
+        avoidable=~is_crash(_drive(FullBraking(), cases, conditions.speeds[1])[0]).any(0),
         min_gap=np.where(free, np.nan, gaps.min(0)),
         hardest_braking=(-np.diff(speeds, axis=0) / DT).max(0).clip(0),
         start_delay_s=np.where(moving.any(0) & ~moving[0], moving.argmax(0) / RATE, np.nan),

@@ -21,3 +21,8 @@ def step(gap: Any, speed: Any, acceleration: Any, leader_travel: Any, dt: Any) -
     """
     next_speed = clip(speed + clip(acceleration, MIN_ACCELERATION, MAX_ACCELERATION) * dt, 0.0, 1e9)
     return gap + leader_travel - (speed + next_speed) * (dt * HALF), next_speed
+
+
+def is_crash(gap: Any) -> Any:
+    """Where an array or tensor of gaps is 0 or less. A driver that answers NaN has crashed too."""
+    return ~(gap > 0)

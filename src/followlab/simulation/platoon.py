@@ -9,8 +9,9 @@ from torch import Tensor
 from followlab.core.units import DT, RATE
 from followlab.simulation.batch import steps_in
 from followlab.simulation.conditions import Conditions
-from followlab.simulation.convoy import drive_convoy, has_crashed
+from followlab.simulation.convoy import drive_convoy
 from followlab.simulation.equilibrium import hold
+from followlab.simulation.kinematics import is_crash
 from followlab.simulation.rollout import Follower
 from followlab.simulation.stress_settings import StressSettings
 
@@ -56,7 +57,7 @@ def drive_platoon(
     gaps, speeds = drive_convoy(
         driver, memory, np.full_like(start, gap), start, np.column_stack([swings, first_car]), ahead
     )
-    crashed = has_crashed(gaps)
+    crashed = np.logical_or.accumulate(is_crash(gaps))
     measured = slice(-steps_in(MEASURED_S), None)
     gain = speeds[measured, :pairs].astype(float).std(0) / swings[measured].std(0)
     dips = (speed - speeds[:, pairs:].min(0)) / drop

@@ -8,6 +8,8 @@ from torch import Tensor
 from followlab.drivers.networks import FEATURES
 from followlab.drivers.policy import Policy
 from followlab.simulation.batch import History, Windows
+from followlab.simulation.kinematics import is_crash
+from followlab.simulation.rewards import charge_crashes
 from followlab.simulation.rollout import Rollout, rollout
 
 GAP_ERROR_SCALE = 5.0  # m
@@ -56,12 +58,7 @@ class Experience:
         return Transitions(*(column.flatten(0, 1).index_select(0, rows) for column in columns))
 
     def charge_crashes(self, reward: Tensor, discount: float) -> Tensor:
-        """A crashed driver goes on earning its last reward, or the mean if that is less.
-
-        Otherwise negative rewards would pay it to end the episode.
-        """
-        afterwards = reward.minimum(reward[self.alive].mean()) * (discount / (1 - discount))
-        return torch.where(self.crashed, reward + afterwards, reward)
+        return charge_crashes(reward, self.crashed, discount, reward[self.alive].mean())
 
 
 def tracking_state(observation: Tensor, gap_error: Tensor, speed_error: Tensor) -> Tensor:
@@ -87,7 +84,7 @@ class _Explorer:
 def explore(policy: Policy, windows: Windows, jitter: float = 0.0) -> Experience:
     """`jitter`, m/s², is noise on top of the policy's own; only an off-policy learner may ask for it."""
     driven = rollout(_Explorer(policy, jitter), windows)
-    contact = driven.gap[1:] <= 0
+    contact = is_crash(driven.gap[1:])
     alive = windows.recorded[1:] & (contact.cumsum(0) - contact.int() == 0)
     observation = policy.observe(driven.gap, driven.speed, windows.leader_speed)
     return Experience(windows, driven, observation, alive, contact & alive)
