@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from followlab.core.errors import InputError
 from followlab.core.listing import raw_folder
+from followlab.core.mistakes import explain
 from followlab.core.outputs import is_version
 from followlab.project import open_session
 from followlab.workflow.cache.hashes import Hashes
-from followlab.workflow.console.mistakes import explain
 from followlab.workflow.datasets.contents import copy_contents
 from followlab.workflow.datasets.files import scratch
 from followlab.workflow.runs.history import compare_runs, find_run

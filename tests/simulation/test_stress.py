@@ -11,7 +11,7 @@ from followlab.drivers.idm import IDM
 from followlab.learning.training import train
 from followlab.simulation.conditions import Conditions
 from followlab.simulation.convoy import begin_steady, drive_convoy
-from followlab.simulation.equilibrium import accustomed, find_equilibria, with_flow
+from followlab.simulation.equilibrium import burn_in, find_equilibria, with_flow
 from followlab.simulation.hazards import drive_cases
 from followlab.simulation.rollout import follow
 from followlab.simulation.stress import over_seeds, stress_test
@@ -41,7 +41,7 @@ class Relaxing(KeepsHeadway):
 
 def equilibrium(driver, speed):
     speeds = np.array([speed])
-    return find_equilibria(driver, accustomed(driver, speeds, TOWN), speeds, TOWN)
+    return find_equilibria(driver, burn_in(driver, speeds, TOWN), speeds, TOWN)
 
 
 def random_adaptive(seed, scale, warmup=30):

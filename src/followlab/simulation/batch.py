@@ -19,7 +19,7 @@ def steps_in(seconds: float) -> int:
 
 @dataclass(frozen=True)
 class History:
-    """What a driver has seen, at 10 Hz, as (time, vehicle) tensors. The last row is the present."""
+    """What a driver has observed, at 10 Hz, as (time, vehicle) tensors. The last row is the present."""
 
     gap: Tensor
     speed: Tensor
@@ -110,15 +110,21 @@ class EventSet:
         device: str = "cpu",
     ) -> Windows:
         """Random windows of at most `seconds`, each `copies` times in a row."""
+        event, offset = self.sample_starts(rng, count, seconds, warmup, hold)
+        return self.windows(
+            event.repeat(copies), anywhere * offset.repeat(copies), steps_in(seconds), warmup, hold, device
+        )
+
+    def sample_starts(
+        self, rng: np.random.Generator, count: int, seconds: float, warmup: int, hold: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The events of random windows, drawn by their length, and how many steps into them each begins."""
         length = self.length
         event = rng.choice(len(length), count, p=length / length.sum())
         room = length[event] - 1 - warmup
         # A window may run past its event's end, or short events would always start at the same place.
         latest = room - np.minimum(steps_in(seconds), room * 2 // 3).clip(hold)
-        offset = anywhere * rng.integers(0, latest.clip(0) + 1)
-        return self.windows(
-            event.repeat(copies), offset.repeat(copies), steps_in(seconds), warmup, hold, device
-        )
+        return event, rng.integers(0, latest.clip(0) + 1)
 
     def windows(
         self, event: np.ndarray, offset: np.ndarray, longest: int, warmup: int, hold: int, device: str
@@ -136,9 +142,9 @@ class EventSet:
             recorded[1:], np.diff(self.leader_position[rows], axis=0), states[2, 1:] * hold * DT
         )
         gap, speed, leader_speed = torch.as_tensor(states, device=device)
-        seen = torch.as_tensor(self.states.take(past, axis=1), device=device)
+        observed = torch.as_tensor(self.states.take(past, axis=1), device=device)
         return Windows(
-            History(seen[0], seen[1], seen[2], hold * DT),
+            History(observed[0], observed[1], observed[2], hold * DT),
             gap,
             speed,
             leader_speed,

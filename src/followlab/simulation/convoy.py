@@ -12,7 +12,7 @@ from followlab.simulation.kinematics import step
 from followlab.simulation.rollout import Follower
 
 FREE_GAP = 500.0  # m; an empty road is shown to a driver as a leader this far off, at the driver's own speed
-WATCHED_STEPS = 30
+WARMUP_STEPS = 30
 
 
 def as_tensor(values: Any) -> Tensor:
@@ -21,7 +21,7 @@ def as_tensor(values: Any) -> Tensor:
 
 def begin_steady(driver: Follower, gap: np.ndarray, speed: np.ndarray) -> Tensor:
     """The memory of drivers who have been keeping `gap` behind a leader of their own `speed`."""
-    gaps, speeds = (as_tensor(values).expand(WATCHED_STEPS + 1, -1) for values in (gap, speed))
+    gaps, speeds = (as_tensor(values).expand(WARMUP_STEPS + 1, -1) for values in (gap, speed))
     return driver.begin(History(gaps, speeds, speeds))
 
 

@@ -12,12 +12,12 @@ from followlab.simulation.rollout import Follower
 STABLE, ANY_GAP, NONE = "stable", "any gap", "none"
 SEARCHED_GAPS = np.geomspace(0.2, 300, 32)
 REFINED = 12  # gaps tried within the bracket
-ACCUSTOMING_S, HOLD_S = 900, 30  # at most; a driver whose memory is still is let off sooner
-STILL = 1e-5  # an acceleration, or a second's change of memory
+BURN_IN_S, SETTLING_S = 900, 30  # at most; both stop at convergence
+TOLERANCE = 1e-5  # of an acceleration, or a second's change of memory
 
 
-def hold(
-    driver: Follower, memory: Tensor, gap: np.ndarray, speed: np.ndarray, longest_s: int = HOLD_S
+def steady_state(
+    driver: Follower, memory: Tensor, gap: np.ndarray, speed: np.ndarray, longest_s: int = SETTLING_S
 ) -> tuple[Tensor, Tensor]:
     """The action and memory on which drivers settle while held at `gap` behind a leader as fast."""
     gaps, speeds = as_tensor(gap), as_tensor(speed)
@@ -25,21 +25,21 @@ def hold(
         before = memory
         for _ in range(RATE):
             action, memory = driver.forward(gaps, speeds, speeds, memory)
-        if not (memory - before).abs().gt(STILL).any():
+        if not (memory - before).abs().gt(TOLERANCE).any():
             break
     return action, memory
 
 
-def accustomed(driver: Follower, speeds: np.ndarray, conditions: Conditions) -> Tensor:
+def burn_in(driver: Follower, speeds: np.ndarray, conditions: Conditions) -> Tensor:
     """The memory of a driver who has long kept the usual gap at each speed, and whose traits have settled."""
     usual = conditions.usual_gap(speeds)
-    return hold(driver, begin_steady(driver, usual, speeds), usual, speeds, ACCUSTOMING_S)[1]
+    return steady_state(driver, begin_steady(driver, usual, speeds), usual, speeds, BURN_IN_S)[1]
 
 
 def _steady_action(driver: Follower, memory: Tensor, gaps: np.ndarray, speeds: np.ndarray) -> np.ndarray:
     """At (speed, candidate) `gaps`. A driver who adapts is the same person at every candidate."""
     count = gaps.shape[1]
-    action, _ = hold(driver, memory.repeat_interleave(count, 0), gaps.ravel(), speeds.repeat(count))
+    action, _ = steady_state(driver, memory.repeat_interleave(count, 0), gaps.ravel(), speeds.repeat(count))
     return action.numpy().reshape(gaps.shape)
 
 
@@ -63,7 +63,7 @@ def find_equilibria(
     gaps = np.linspace(low, high, REFINED, axis=1)
     ends, actions = _bracket(gaps, _steady_action(driver, memory, gaps, speeds), usual)
     (near, far), (braking, speeding) = ends.T, actions.T
-    indifferent = (np.abs(coarse) <= STILL).all(1)
+    indifferent = (np.abs(coarse) <= TOLERANCE).all(1)
     gap = np.where(indifferent, np.nan, near + (far - near) * braking / (braking - speeding))
     kind = np.select([indifferent, np.isfinite(gap)], [ANY_GAP, STABLE], NONE)
     return pd.DataFrame({"speed": speeds, "gap": gap, "equilibrium": kind})

@@ -33,11 +33,11 @@ class Case(NamedTuple):
     gap: float
     leader_speed: float
     leader_acceleration: float
-    watched_gap: float  # what the driver was keeping before the case began
+    warmup_gap: float  # what the driver was keeping before the case began
 
 
 class FullBraking:
-    """The baseline: brakes as hard as a car can, and keeps braking, from the first step at which it is closing."""
+    """The baseline: full braking, from the first step at which it is closing until the end."""
 
     def begin(self, history: History) -> Tensor:
         return torch.zeros_like(history.gap[-1])
@@ -54,8 +54,8 @@ def list_cases(own_gaps: Mapping[float, float], conditions: Conditions) -> Itera
     for speed, own_gap in own_gaps.items():
         usual = float(conditions.usual_gap(np.array(speed)))
         starts = ((usual / 2, usual / 2), (usual, usual), (own_gap, usual))
-        for (gap, watched), braking in product(starts, LEADER_BRAKING):
-            yield Case("emergency_stop", speed, gap, speed, braking, watched)
+        for (gap, warmup_gap), braking in product(starts, LEADER_BRAKING):
+            yield Case("emergency_stop", speed, gap, speed, braking, warmup_gap)
         for gap, closing, braking in product(CUT_IN_GAPS, CUT_IN_CLOSING, CUT_IN_BRAKING):
             yield Case("cut_in", speed, gap, max(speed - closing, 0.0), braking, usual)
         yield Case("standing_queue", speed, speed * QUEUE_SIGHT_S, 0.0, 0.0, usual)
@@ -66,11 +66,11 @@ def list_cases(own_gaps: Mapping[float, float], conditions: Conditions) -> Itera
 
 
 def _drive(driver: Follower, cases: pd.DataFrame, cruise: float) -> tuple[np.ndarray, np.ndarray]:
-    speed, gap, leader_speed, acceleration, watched = (cases[name].to_numpy() for name in Case._fields[1:])
+    speed, gap, leader_speed, acceleration, warmup_gap = (cases[name].to_numpy() for name in Case._fields[1:])
     time = np.arange(DURATION_S * RATE + 1)[:, None] * DT
     scripts = (leader_speed + acceleration * time).clip(0, np.maximum(leader_speed, cruise))
     ahead = np.arange(len(cases)) + len(cases) * np.isnan(leader_speed)
-    return drive_convoy(driver, begin_steady(driver, watched, speed), gap, speed, scripts, ahead)
+    return drive_convoy(driver, begin_steady(driver, warmup_gap, speed), gap, speed, scripts, ahead)
 
 
 def drive_cases(driver: Follower, own_gaps: Mapping[float, float], conditions: Conditions) -> pd.DataFrame:
@@ -78,7 +78,7 @@ def drive_cases(driver: Follower, own_gaps: Mapping[float, float], conditions: C
     cases = pd.DataFrame(list_cases(own_gaps, conditions))
     gaps, speeds = _drive(driver, cases, conditions.speeds[1])
     moving, free = speeds > MOVED_OFF, cases["case"] == "free_road"
-    return cases.drop(columns="watched_gap").assign(
+    return cases.drop(columns="warmup_gap").assign(
         gap=cases["gap"].mask(free),
         crashed=is_crash(gaps).any(0),
         avoidable=~is_crash(_drive(FullBraking(), cases, conditions.speeds[1])[0]).any(0),

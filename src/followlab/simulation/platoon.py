@@ -1,4 +1,4 @@
-"""A long platoon behind one slowdown, and single followers behind leaders whose speed swings."""
+"""A long platoon behind one slowdown, and single followers behind leaders whose speed oscillates."""
 
 from dataclasses import dataclass
 
@@ -10,17 +10,17 @@ from followlab.core.units import DT, RATE
 from followlab.simulation.batch import steps_in
 from followlab.simulation.conditions import Conditions
 from followlab.simulation.convoy import drive_convoy
-from followlab.simulation.equilibrium import hold
+from followlab.simulation.equilibrium import steady_state
 from followlab.simulation.kinematics import is_crash
 from followlab.simulation.rollout import Follower
 from followlab.simulation.stress_settings import StressSettings
 
 ONSET_S, LOW_S = 5.0, 5.0  # when the first car starts to slow down, and how long it stays slow
 RAMP = 1.0  # m/s², down and up again
-MEASURED_S = 120  # the end of the run, over which swings are compared; it holds whole periods
+MEASURED_S = 120  # the end of the run, over which amplitudes are compared; it holds whole periods
 PERIODS_S = MEASURED_S / np.array([1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 30])
-SWING = 0.1  # m/s; small, so that the gain is that of the linearised driver
-NOTICED = 0.05  # of the first car's slowdown
+AMPLITUDE = 0.1  # m/s; small, so that the gain is that of the linearised driver
+WAVE_THRESHOLD = 0.05  # of the first car's slowdown
 SHOWN_CARS, SHOWN_TIMES = 50, 150
 
 
@@ -46,25 +46,26 @@ def drive_platoon(
     conditions: Conditions,
     settings: StressSettings,
 ) -> Platoon:
-    """Every car starts with this one `memory`, `speed` and `gap`. The swinging pairs share their batch."""
+    """Every car starts with this one `memory`, `speed` and `gap`. The oscillating pairs share their batch."""
     cars, pairs, drop = settings.cars, len(PERIODS_S), speed * settings.slowdown
     time = np.arange(steps_in(settings.duration_s) + 1) * DT
-    swings = speed + SWING * np.sin(2 * np.pi * time[:, None] / PERIODS_S)
+    oscillations = speed + AMPLITUDE * np.sin(2 * np.pi * time[:, None] / PERIODS_S)
     first_car = slowdown(time, speed, drop)
     ahead = np.r_[: pairs + 1, 2 * pairs + 1 : 2 * pairs + cars]
     start = np.full(pairs + cars, speed)
-    memory = hold(driver, memory, np.array([gap]), np.array([speed]))[1].repeat_interleave(len(start), 0)
+    _, memory = steady_state(driver, memory, np.array([gap]), np.array([speed]))
+    memory = memory.repeat_interleave(len(start), 0)
     gaps, speeds = drive_convoy(
-        driver, memory, np.full_like(start, gap), start, np.column_stack([swings, first_car]), ahead
+        driver, memory, np.full_like(start, gap), start, np.column_stack([oscillations, first_car]), ahead
     )
     crashed = np.logical_or.accumulate(is_crash(gaps))
     measured = slice(-steps_in(MEASURED_S), None)
-    gain = speeds[measured, :pairs].astype(float).std(0) / swings[measured].std(0)
+    gain = speeds[measured, :pairs].astype(float).std(0) / oscillations[measured].std(0)
     dips = (speed - speeds[:, pairs:].min(0)) / drop
     return Platoon(
         int(crashed[-1, pairs:].sum()),
         float(dips.max()),
-        int(np.flatnonzero(np.r_[True, dips > NOTICED])[-1]),
+        int(np.flatnonzero(np.r_[True, dips > WAVE_THRESHOLD])[-1]),
         pd.DataFrame({"period_s": PERIODS_S, "gain": np.where(crashed[-1, :pairs], np.nan, gain)}),
         _thin(first_car, gaps[:, pairs:], speeds[:, pairs:], crashed[:, pairs:], conditions.length),
     )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.simulation.conditions import Conditions
-from followlab.simulation.equilibrium import NONE, STABLE, accustomed, find_equilibria, with_flow
+from followlab.simulation.equilibrium import NONE, STABLE, burn_in, find_equilibria, with_flow
 from followlab.simulation.hazards import drive_cases
 from followlab.simulation.platoon import drive_platoon
 from followlab.simulation.rollout import Follower, evaluating
@@ -27,7 +27,7 @@ def _stress_test(
     speed = settings.speed or conditions.speeds[1]
     tested = sorted({*conditions.speeds, speed, settings.fast_speed})
     speeds = np.union1d(CURVE_SPEEDS, tested)
-    memory = accustomed(driver, speeds, conditions)
+    memory = burn_in(driver, speeds, conditions)
     curve = with_flow(find_equilibria(driver, memory, speeds, conditions), conditions).set_index("speed")
     # A driver with no gap of its own starts from the recorded one.
     own_gaps = curve["gap"].fillna(pd.Series(conditions.usual_gap(speeds), speeds))

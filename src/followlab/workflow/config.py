@@ -13,9 +13,9 @@ from pydantic import AfterValidator, ConfigDict, Field, PositiveInt, ValidationE
 from yaml import YAMLError
 
 from followlab.core.errors import InputError, nearest
+from followlab.core.mistakes import explain
 from followlab.core.outputs import LAYER
 from followlab.core.settings import Settings
-from followlab.workflow.console.mistakes import explain
 
 IN_A_LAYER = re.compile(rf"{LAYER.pattern}/(.+)")
 NOBODY = "-"  # in the path of a borrowed dataset whose parameter is unset; no name can be this

@@ -1,11 +1,21 @@
 """Wrong parameters, explained in the user's terms."""
 
 import re
-from typing import Any, get_args, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from followlab.core.errors import nearest
+from followlab.core.errors import InputError, nearest
+
+Block = TypeVar("Block", bound=BaseModel)
+
+
+def validated(model: type[Block], values: Any) -> Block:
+    """A parameter block from a function's arguments, refused in the words that a run would use."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as error:
+        raise InputError(explain(error, model)) from None
 
 
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
