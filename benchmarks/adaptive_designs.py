@@ -10,10 +10,14 @@ from sklearn.ensemble import ExtraTreesRegressor
 from followlab.drivers.adaptive import AdaptiveDriver
 from followlab.drivers.base import Driver
 from followlab.drivers.idm import PARAMETERS, coefficients, idm_law
-from followlab.learning.algorithms.idm import fit_each_event
+from followlab.learning import custom
+from followlab.learning.algorithms.adaptive import AdaptiveSettings
+from followlab.learning.algorithms.idm import IDMSettings
+from followlab.learning.calibration.idm_fit import fit_each_event
 from followlab.learning.cross_validation import cross_validate
-from followlab.learning.settings import AdaptiveSettings, CustomModel, IDMSettings
-from followlab.learning.training import Job
+from followlab.learning.custom import CustomModel
+from followlab.learning.jobs import Job
+from followlab.learning.registry import ALGORITHMS
 from followlab.parallel.tasks import spread_over
 from followlab.scoring.leaderboard import score_table
 
@@ -53,15 +57,17 @@ def from_event_fits(task, _):
 def main(warmup_s):
     events = training_events("waymo_events")
     jobs = {
-        name: Job("adaptive", AdaptiveSettings(checks=1, **changes), warmup_s=warmup_s)
+        name: Job(
+            "adaptive", ALGORITHMS["adaptive"].learn, AdaptiveSettings(checks=1, **changes), warmup_s=warmup_s
+        )
         for name, changes in DESIGNS.items()
     }
     prior = CustomModel(learner="adaptive_designs:from_event_fits")
-    jobs["per-event fits as a prior"] = Job("prior", prior, warmup_s=warmup_s)
+    jobs["per-event fits as a prior"] = Job("prior", custom.learn, prior, warmup_s=warmup_s)
     for pooled in (True, False):
         settings = AdaptiveSettings(checks=1, pool_styles=pooled)
         jobs[f"styles {'pooled' if pooled else 'apart'}"] = Job(
-            "adaptive", settings, "aggressive", warmup_s=warmup_s
+            "adaptive", ALGORITHMS["adaptive"].learn, settings, "aggressive", warmup_s=warmup_s
         )
     with spread_over():
         scores = [cross_validate([job], events, 5).assign(setting=name) for name, job in jobs.items()]

@@ -7,9 +7,12 @@ import pandas as pd
 from recordings import training_events
 
 from followlab.drivers.population import bands
+from followlab.learning.algorithms.adaptive import AdaptiveSettings
+from followlab.learning.algorithms.idm import IDMSettings
 from followlab.learning.cross_validation import cross_validate, with_folds
-from followlab.learning.settings import AdaptiveSettings, IDMSettings, LearnerSettings
-from followlab.learning.training import Job, run, task_of
+from followlab.learning.jobs import Job, run, task_of
+from followlab.learning.registry import ALGORITHMS
+from followlab.learning.settings import LearnerSettings
 from followlab.parallel.tasks import parallel_map, spread_over
 from followlab.scoring.leaderboard import score_table
 from followlab.scoring.metrics import score_events
@@ -49,12 +52,22 @@ def compare(case, seeds):
     name, warmup_s = case.split(":")
     events, warmup_s = training_events(name), float(warmup_s)
     jobs = [
-        Job(model, settings, seed=seed, warmup_s=warmup_s, extra_events=True)
+        Job(model, ALGORITHMS[model].learn, settings, seed=seed, warmup_s=warmup_s, extra_events=True)
         for model, settings in BASELINES.items()
         for seed in seeds
     ]
     items = [
-        (Job("adaptive", AdaptiveSettings(), seed=seed, warmup_s=warmup_s, extra_events=True), fold)
+        (
+            Job(
+                "adaptive",
+                ALGORITHMS["adaptive"].learn,
+                AdaptiveSettings(),
+                seed=seed,
+                warmup_s=warmup_s,
+                extra_events=True,
+            ),
+            fold,
+        )
         for seed in seeds
         for fold in range(FOLDS)
     ]

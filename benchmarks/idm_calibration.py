@@ -8,9 +8,10 @@ from recordings import training_events
 
 from followlab.drivers.idm import IDM
 from followlab.events.groups import of_group
+from followlab.learning.algorithms.idm import IDMSettings
 from followlab.learning.calibration.evolution import POPULATION
-from followlab.learning.settings import IDMSettings
-from followlab.learning.training import Job, run, task_of
+from followlab.learning.jobs import Job, run, task_of
+from followlab.learning.registry import ALGORITHMS
 from followlab.scoring.metrics import score
 from followlab.simulation.rollout import drive
 
@@ -32,7 +33,7 @@ def loop_error(events, a, b, v0, s0, headway):
 
 
 def compare_speed(events):
-    job = Job("idm", IDMSettings(event_fits=0))
+    job = Job("idm", ALGORITHMS["idm"].learn, IDMSettings(event_fits=0))
     task = task_of(job, events)
     started = time.perf_counter()
     run(job, task)
@@ -55,7 +56,7 @@ def compare_speed(events):
 
 def compare_error(events):
     for group, parameters in WEN.items():
-        job = Job("idm", IDMSettings(event_fits=0), group)
+        job = Job("idm", ALGORITHMS["idm"].learn, IDMSettings(event_fits=0), group)
         drivers = (run(job, task_of(job, events)).driver, IDM(*parameters))
         own = of_group(events, group)
         ours, wen = (score(drive(driver, own), in_sample=True)["rmspe_gap"] for driver in drivers)

@@ -45,7 +45,7 @@ class Following(gymnasium.Env):
 
     def __init__(self, windows, scaler, settings):
         self.windows, self.settings = windows, settings
-        self.scales = list(zip(scaler.mean.tolist(), scaler.spread.tolist(), strict=True))
+        self.scales = list(zip(scaler.mean.tolist(), scaler.std.tolist(), strict=True))
 
     def reset(self, *, seed=None, options=None):
         self.gaps, self.speeds, self.leader_speeds, self.travel, self.rows = self.windows.next()

@@ -82,7 +82,8 @@ def python_stages(raw, out):
     from followlab.leader_comparison.following import comparable_events, compare_following
     from followlab.leader_comparison.rewards import compare_rewards
     from followlab.leader_comparison.settings import LeaderSettings
-    from followlab.learning.settings import IDMSettings, IQLearnSettings
+    from followlab.learning.algorithms.idm import IDMSettings
+    from followlab.learning.algorithms.iqlearn import IQLearnSettings
 
     comparable = comparable_events(every_pair)
     compare_following(comparable, LeaderSettings(), IDMSettings(), SEED)

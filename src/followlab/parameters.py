@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, create_model, field_validator
 from followlab.events.settings import ExtractionSettings
 from followlab.events.style_settings import StyleSettings
 from followlab.leader_comparison.settings import LeaderSettings
+from followlab.learning.custom import CustomModel
 from followlab.learning.registry import ALGORITHMS
-from followlab.learning.settings import CustomModel
 from followlab.pareto.settings import ParetoSettings
 from followlab.report.settings import ReportSettings
 from followlab.simulation.stress_settings import StressSettings

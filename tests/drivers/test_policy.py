@@ -13,9 +13,9 @@ def seeded():
 def test_the_squashed_log_probability_is_that_of_the_transformed_normal():
     policy, states = SquashedPolicy(8, noise=2.0).double(), torch.randn(500, 4).double()
     action, log_density = policy.sample(states)
-    centre, log_spread = policy.network(states).unbind(-1)
+    centre, log_std = policy.network(states).unbind(-1)
     squash = [AffineTransform(COASTING, 1 / SLOPE), TanhTransform(), AffineTransform(MIDDLE, HALF_RANGE)]
-    expected = TransformedDistribution(Normal(centre, 2.0 * log_spread.exp()), squash).log_prob(action)
+    expected = TransformedDistribution(Normal(centre, 2.0 * log_std.exp()), squash).log_prob(action)
     torch.testing.assert_close(log_density, expected)
     assert action.min() > -8 and action.max() < 4
 
@@ -31,6 +31,6 @@ def test_the_gaussian_log_probability_is_that_of_its_own_samples():
     policy, states = GaussianPolicy(8, noise=0.4), torch.randn(5000, 4)
     action = policy.explore(states)
     torch.testing.assert_close(
-        policy.log_probability(states, action), Normal(policy.centre(states), 0.4).log_prob(action)
+        policy.log_probability(states, action), Normal(policy.mean_action(states), 0.4).log_prob(action)
     )
-    assert (action - policy.centre(states)).std().item() == pytest.approx(0.4, rel=0.05)
+    assert (action - policy.mean_action(states)).std().item() == pytest.approx(0.4, rel=0.05)

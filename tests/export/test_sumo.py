@@ -13,8 +13,8 @@ from followlab.drivers.lstm import LSTMDriver
 from followlab.export.bundles import largest_difference
 from followlab.export.sumo_control import SumoControl
 from followlab.export.sumo_types import additional_file, population, vehicle_type
+from followlab.learning.algorithms.idm import IDMSettings
 from followlab.learning.calibration.sampled_idm import sampled_idm
-from followlab.learning.settings import IDMSettings
 from followlab.simulation.rollout import drive
 from tests.export.sumo_replay import NETWORK, replay_driver, replay_type, straight_road
 from tests.known_drivers import Constant, simulated_events, steady_event
@@ -119,7 +119,7 @@ def test_a_flow_of_driven_vehicles_waits_at_red_and_leaves(tmp_path):
 
 def test_a_sampled_population_varies_and_loads_in_sumo():
     driver = adaptive()
-    driver.spread += 0.3
+    driver.std += 0.3
     fits = sampled_idm(driver, simulated_events(count=12), 3.0, IDMSettings())
     assert len(fits) == 12
     assert fits["rmspe_gap"].median() < 0.05 < fits["headway"].std()

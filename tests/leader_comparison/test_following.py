@@ -9,7 +9,8 @@ from followlab.leader_comparison.following import comparable_events, compare_fol
 from followlab.leader_comparison.matching import in_shared_bands, matched_means
 from followlab.leader_comparison.rewards import compare_rewards, contrast
 from followlab.leader_comparison.settings import LeaderSettings
-from followlab.learning.settings import IDMSettings, IQLearnSettings
+from followlab.learning.algorithms.idm import IDMSettings
+from followlab.learning.algorithms.iqlearn import IQLearnSettings
 from tests.known_drivers import simulated_events
 
 

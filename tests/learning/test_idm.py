@@ -3,7 +3,7 @@ import pytest
 
 from followlab.drivers.idm import IDM
 from followlab.events.extraction import extract_events
-from followlab.learning.algorithms.idm import gap_errors
+from followlab.learning.calibration.idm_fit import gap_errors
 from followlab.learning.training import train
 from followlab.scoring.metrics import event_sums, score
 from followlab.simulation.batch import EventSet
@@ -33,7 +33,7 @@ def test_calibration_recovers_known_parameters():
     trained = train("idm", simulated_events(IDM(*TRUE), 20))
     np.testing.assert_allclose(list(trained.driver.arguments.values()), TRUE, rtol=0.02)
     assert not trained.notes
-    assert len(trained.event_fits) == 20 and trained.event_fits["rmspe_gap"].max() < 0.005
+    assert len(trained.tables["event_fits"]) == 20 and trained.tables["event_fits"]["rmspe_gap"].max() < 0.005
 
 
 def test_a_parameter_on_its_bound_is_reported():

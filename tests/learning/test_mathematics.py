@@ -5,18 +5,20 @@ import pytest
 import torch
 
 from followlab.drivers.policy import GaussianPolicy
-from followlab.learning.algorithms.airl import AIRLDiscriminator
-from followlab.learning.algorithms.gail import GAILDiscriminator
-from followlab.learning.algorithms.grpo import group_relative_advantage
+from followlab.learning.algorithms.grpo import GRPORewardSettings, group_relative_advantage
 from followlab.learning.algorithms.iqlearn import inverse_loss
-from followlab.learning.algorithms.ppo import generalised_advantage
+from followlab.learning.algorithms.sac import SACSettings
+from followlab.learning.jobs import Job, task_of
+from followlab.learning.registry import ALGORITHMS
+from followlab.learning.rl.actor_critic import generalised_advantage
 from followlab.learning.rl.adversarial import discriminator_loss
-from followlab.learning.rl.clipped import clipped_loss
+from followlab.learning.rl.airl_networks import AIRLDiscriminator
+from followlab.learning.rl.clipped import clipped_loss, discounted_sums
 from followlab.learning.rl.experience import Transitions, demonstrations, explore
+from followlab.learning.rl.gail_network import GAILDiscriminator
 from followlab.learning.rl.rewards import outcome_of, reward_of
+from followlab.learning.rl.settings import AdversarialSettings
 from followlab.learning.rl.soft import SoftActorCritic
-from followlab.learning.settings import AdversarialSettings, GRPORewardSettings, SACSettings
-from followlab.learning.training import Job, task_of
 from followlab.simulation.batch import EventSet
 from followlab.simulation.reward_settings import RewardSettings
 from followlab.simulation.rewards import TERMS, Outcome, weighted_terms
@@ -54,7 +56,9 @@ def test_group_advantage_is_the_return_less_its_own_groups_mean():
     reward = torch.tensor([[1.0, 3.0, 100.0, 100.0], [2.0, 6.0, 100.0, 7.0]])
     alive = torch.tensor([[True] * 4, [True, True, True, False]])
     expected = torch.tensor([[-2.0, 2.0, 25.0, -25.0], [-2.0, 2.0, 0.0, 0.0]])
-    torch.testing.assert_close(group_relative_advantage(reward, alive, 0.5, 2), expected)
+    torch.testing.assert_close(
+        group_relative_advantage(discounted_sums(reward, alive, 0.5), alive, 2), expected
+    )
 
 
 @pytest.mark.parametrize(
@@ -101,11 +105,16 @@ def test_the_inverse_loss_by_hand():
 
 def test_the_soft_future_takes_the_lower_target_and_ends_at_a_crash():
     settings = SACSettings(temperature=0.5)
-    sac = SoftActorCritic(task_of(Job("sac", settings), simulated_events(count=2)), settings, 6, critics=2)
+    sac = SoftActorCritic(
+        task_of(Job("sac", ALGORITHMS["sac"].learn, settings), simulated_events(count=2)),
+        settings,
+        6,
+        critics=2,
+    )
     for target, value in zip(sac.targets, (3.0, 7.0), strict=True):
         torch.nn.init.zeros_(target.network.last.weight)
         torch.nn.init.constant_(target.network.last.bias, value)
-    future = sac.future(transitions(4000, 6))
+    future = sac.next_value(transitions(4000, 6))
     entropy = math.log(settings.noise * math.sqrt(2 * math.pi * math.e))
     assert future[0] == 0
     assert future[1:].mean().item() == pytest.approx(settings.discount * (3 + 0.5 * entropy), abs=0.05)

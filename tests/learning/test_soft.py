@@ -1,8 +1,9 @@
 import pytest
 
 from followlab.drivers.store import to_bytes
+from followlab.learning.algorithms.iqlearn import IQLearnSettings
+from followlab.learning.algorithms.sac import SACSettings
 from followlab.learning.rl import soft
-from followlab.learning.settings import IQLearnSettings, SACSettings
 from followlab.learning.training import train
 from tests.known_drivers import simulated_events
 
@@ -24,4 +25,4 @@ def test_the_actor_trains_at_any_budget(model, rounds, updates):
 
 @pytest.mark.parametrize("settings", [SACSettings(), IQLearnSettings()])
 def test_the_default_budgets_leave_the_critic_its_whole_head_start(settings):
-    assert soft.LONGEST_HEAD_START * settings.rounds * settings.updates_per_round >= soft.CRITIC_HEAD_START
+    assert soft.LONGEST_WARMUP * settings.rounds * settings.updates_per_round >= soft.CRITIC_WARMUP

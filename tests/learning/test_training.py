@@ -7,11 +7,15 @@ from followlab.drivers.classic.speed_match import SpeedMatch
 from followlab.drivers.policy import GaussianPolicy
 from followlab.drivers.store import to_bytes
 from followlab.events.groups import trainable_groups
-from followlab.learning import cross_validation
+from followlab.learning import cross_validation, custom
+from followlab.learning.algorithms.adaptive import AdaptiveSettings
+from followlab.learning.algorithms.grpo import GRPOSettings
+from followlab.learning.custom import CustomModel
+from followlab.learning.jobs import Job, run, task_of
 from followlab.learning.registry import ALGORITHMS
-from followlab.learning.settings import AdaptiveSettings, CustomModel, GRPOSettings, LearnerSettings
-from followlab.learning.trainer import Course
-from followlab.learning.training import Job, run, task_of, train
+from followlab.learning.settings import LearnerSettings
+from followlab.learning.trainer import Trainer
+from followlab.learning.training import train
 from followlab.scoring.metrics import score
 from followlab.simulation.rollout import drive
 from tests.known_drivers import simulated_events
@@ -74,7 +78,9 @@ def test_a_job_gets_other_events_only_when_it_asks():
     )
 
     def splits(settings, **shared):
-        return list(task_of(Job("any", settings, "aggressive", **shared), events).events.index["split"])
+        return list(
+            task_of(Job("any", custom.learn, settings, "aggressive", **shared), events).events.index["split"]
+        )
 
     for settings in [*(entry.settings() for entry in ALGORITHMS.values()), CustomModel(learner="a:b")]:
         assert splits(settings) == ["train", "validation"]
@@ -103,11 +109,15 @@ def test_weight_decay_falls_in_proportion_on_large_data():
 
 def break_in_round(broken):
     settings, policy = GRPOSettings(rounds=4, checks=4), GaussianPolicy(4, 0.3)
-    course = Course(task_of(Job("grpo", settings), simulated_events(count=3, seconds=3)), settings, policy)
-    for done in course.rounds():
+    trainer = Trainer(
+        task_of(Job("grpo", ALGORITHMS["grpo"].learn, settings), simulated_events(count=3, seconds=3)),
+        settings,
+        policy,
+    )
+    for done in trainer.rounds():
         if done == broken:
             torch.nn.init.constant_(policy.network.last.bias, torch.nan)
-    return course.result()
+    return trainer.result()
 
 
 def test_divergence_is_reported_and_an_earlier_driver_kept():
@@ -120,13 +130,13 @@ def test_divergence_is_reported_and_an_earlier_driver_kept():
 
 def test_a_device_that_is_not_there_is_refused(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    job = Job("grpo", GRPOSettings(), device="cuda")
+    job = Job("grpo", ALGORITHMS["grpo"].learn, GRPOSettings(), device="cuda")
     with pytest.raises(InputError, match="device=cuda"):
         run(job, task_of(job, EVENTS))
 
 
 def test_a_learner_of_ones_own_must_give_a_driver():
-    job = Job("mine", CustomModel(driver="builtins:dict"))
+    job = Job("mine", custom.learn, CustomModel(driver="builtins:dict"))
     with pytest.raises(InputError, match="must give a followlab Driver"):
         run(job, task_of(job, EVENTS))
 
@@ -141,7 +151,7 @@ def test_folds_keep_a_drivers_events_from_its_own_model(monkeypatch):
         lambda job, task: met.append(set(task.events.index["driver"])) or run(job, task),
     )
     scores = cross_validation.cross_validate(
-        [Job("speed_match", LearnerSettings(extra_events=True))], events, 3
+        [Job("speed_match", ALGORITHMS["speed_match"].learn, LearnerSettings(extra_events=True))], events, 3
     )
     assert sorted(scores["event"]) == sorted(set(events.loc[events["split"] != "extra", "event"]))
     for fold, drivers in scores.groupby("fold")["driver"]:
@@ -150,7 +160,7 @@ def test_folds_keep_a_drivers_events_from_its_own_model(monkeypatch):
 
 def test_a_grid_spans_its_values_and_is_checked_at_once():
     jobs = cross_validation.grid_of(
-        Job("grpo", GRPOSettings(grid={"noise": [0.1, 0.2], "reward.jerk": [0, 1]}))
+        Job("grpo", ALGORITHMS["grpo"].learn, GRPOSettings(grid={"noise": [0.1, 0.2], "reward.jerk": [0, 1]}))
     )
     assert len(jobs) == 4 and jobs["noise=0.2, reward.jerk=1"].settings.reward.jerk == 1
     with pytest.raises(ValueError, match="nosie"):

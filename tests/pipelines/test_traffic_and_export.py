@@ -9,8 +9,9 @@ from followlab.core.errors import Unavailable
 from followlab.drivers.base import Driver
 from followlab.drivers.idm import IDM
 from followlab.drivers.store import to_bytes
+from followlab.learning.algorithms.idm import IDMSettings
 from followlab.learning.registry import ALGORITHMS
-from followlab.learning.settings import IDMSettings, NeuralSettings
+from followlab.learning.settings import NeuralSettings
 from followlab.pipeline_registry import register_pipelines
 from followlab.pipelines.export.nodes import export_onnx, export_sumo
 from followlab.pipelines.traffic.leader_nodes import caveats

@@ -17,12 +17,12 @@ class Optimiser:
         self.means, self.squares = ([torch.zeros_like(each) for each in self.weights] for _ in range(2))
         self.steps = [each.new_zeros((), dtype=torch.float32) for each in self.weights]
 
-    def descend(self, loss: Tensor, largest_norm: float | None = None) -> None:
+    def step(self, loss: Tensor, max_grad_norm: float | None = None) -> None:
         found = torch.autograd.grad(loss, self.weights, materialize_grads=True)
         gradients = [gradient.contiguous() for gradient in found]
-        if largest_norm:
+        if max_grad_norm:
             norm = nn.utils.get_total_norm(gradients)
-            share = (largest_norm / (norm + 1e-6)).clamp(max=1)
+            share = (max_grad_norm / (norm + 1e-6)).clamp(max=1)
             gradients = [gradient * share for gradient in gradients]
         with torch.no_grad():
             adamw(

@@ -66,7 +66,7 @@ class Encoders(nn.Module):
 class AdaptiveDriver(Driver):
     """An ensemble encodes each driver; the code sets the law's traits and steers a bounded correction."""
 
-    spread: Tensor
+    std: Tensor
     ranges: Tensor
     trust: Tensor
 
@@ -80,7 +80,7 @@ class AdaptiveDriver(Driver):
         self.summary_scaler, self.scaler = Scaler(inputs), Scaler()
         self.encoders = Encoders(members, inputs + 1, width)
         self.correction = MLP(FEATURES + 2 + LATENT, width // 2 + 1)
-        self.register_buffer("spread", torch.zeros(OUTPUTS))  # of the code, between drivers who look alike
+        self.register_buffer("std", torch.zeros(OUTPUTS))  # of the code, between drivers who look alike
         self.register_buffer("ranges", torch.tensor(list(TRAITS.values())).log().T.contiguous())
         self.register_buffer("trust", torch.tensor([GAP_TRUST.get(name, 0.0) for name in TRAITS]))
 
@@ -146,7 +146,7 @@ class AdaptiveDriver(Driver):
     def begin_varied(self, history: History, generator: torch.Generator | None = None) -> Tensor:
         """Like `begin`, but each vehicle gets a driver drawn from those who might have driven its history."""
         code = self.code(history)
-        return self.start(history, code + self.spread * torch.randn(code.shape, generator=generator).to(code))
+        return self.start(history, code + self.std * torch.randn(code.shape, generator=generator).to(code))
 
     def forward(
         self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor

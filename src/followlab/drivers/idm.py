@@ -24,11 +24,12 @@ def coefficients(*parameters: Any) -> tuple[Any, ...]:
 
 def idm_law(gap: Any, speed: Any, leader_speed: Any, law_coefficients: Any) -> Any:
     """Eqs. 4-5 of Wen et al., with exponent 4."""
-    acceleration, braking, pace, standstill_gap, headway = law_coefficients
+    acceleration, braking, inverse_speed, standstill_gap, headway = law_coefficients
     desired_gap = standstill_gap + clip(speed * (headway + (speed - leader_speed) * braking), 0.0, 1e9)
-    crowding = desired_gap / clip(gap, SMALLEST_GAP, 1e9)
-    haste = (speed * pace) * (speed * pace)
-    return acceleration - acceleration * (haste * haste + crowding * crowding)
+    gap_ratio = desired_gap / clip(gap, SMALLEST_GAP, 1e9)
+    speed_ratio_squared = (speed * inverse_speed) * (speed * inverse_speed)
+    free_road, interaction = speed_ratio_squared * speed_ratio_squared, gap_ratio * gap_ratio
+    return acceleration - acceleration * (free_road + interaction)
 
 
 class IDM(Driver):

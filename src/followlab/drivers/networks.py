@@ -16,22 +16,22 @@ def features(gap: Tensor, speed: Tensor, leader_speed: Tensor) -> Tensor:
 
 
 class Scaler(nn.Module):
-    """Standardises inputs by the training events' mean and spread, which are saved with the driver."""
+    """Standardises inputs by the training events' mean and standard deviation, saved with the driver."""
 
     mean: Tensor
-    spread: Tensor
+    std: Tensor
 
     def __init__(self, size: int = FEATURES) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(size))
-        self.register_buffer("spread", torch.ones(size))
+        self.register_buffer("std", torch.ones(size))
 
     def fit(self, samples: Tensor) -> None:
         self.mean.copy_(samples.mean(0))
-        self.spread.copy_(samples.std(0, correction=0).clamp(min=0.05))
+        self.std.copy_(samples.std(0, correction=0).clamp(min=0.05))
 
     def forward(self, values: Tensor) -> Tensor:
-        return (values - self.mean) / self.spread
+        return (values - self.mean) / self.std
 
 
 class MLP(nn.Module):

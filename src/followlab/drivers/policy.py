@@ -1,4 +1,4 @@
-"""Feed-forward drivers with a distribution over actions. They drive by its centre."""
+"""Feed-forward drivers with a distribution over actions. They drive by its mean, squashed if it is."""
 
 import math
 
@@ -16,8 +16,8 @@ COASTING = math.atanh(-MIDDLE / HALF_RANGE)  # squashes to no acceleration
 SLOPE = HALF_RANGE * (1 - math.tanh(COASTING) ** 2)  # of the squashing there
 
 
-def normal_log_density(standard_score: Tensor, log_spread: Tensor) -> Tensor:
-    return -0.5 * standard_score.square() - log_spread - 0.5 * math.log(2 * math.pi)
+def normal_log_density(z_score: Tensor, log_std: Tensor) -> Tensor:
+    return -0.5 * z_score.square() - log_std - 0.5 * math.log(2 * math.pi)
 
 
 class Policy(Driver):
@@ -29,9 +29,9 @@ class Policy(Driver):
         return self.scaler.forward(features(gap, speed, leader_speed))
 
     def accelerate(self, gap: Tensor, speed: Tensor, leader_speed: Tensor) -> Tensor:
-        return self.centre(self.observe(gap, speed, leader_speed))
+        return self.mean_action(self.observe(gap, speed, leader_speed))
 
-    def centre(self, observation: Tensor) -> Tensor:
+    def mean_action(self, observation: Tensor) -> Tensor:
         raise NotImplementedError
 
     def explore(self, observation: Tensor) -> Tensor:
@@ -39,23 +39,23 @@ class Policy(Driver):
 
 
 class GaussianPolicy(Policy):
-    """For PPO and GRPO: one learned spread for all states."""
+    """For PPO and GRPO: one learned standard deviation for all states."""
 
     def __init__(self, width: int, noise: float) -> None:
         super().__init__(width, noise)
         self.network = MLP(FEATURES, width)
-        self.log_spread = nn.Parameter(torch.tensor(math.log(noise)))
+        self.log_std = nn.Parameter(torch.tensor(math.log(noise)))
 
-    def centre(self, observation: Tensor) -> Tensor:
+    def mean_action(self, observation: Tensor) -> Tensor:
         return self.network.forward(observation)
 
     def explore(self, observation: Tensor) -> Tensor:
-        centre = self.centre(observation)
-        return centre.addcmul(torch.randn_like(centre), self.log_spread.exp())
+        mean = self.mean_action(observation)
+        return mean.addcmul(torch.randn_like(mean), self.log_std.exp())
 
     def log_probability(self, observation: Tensor, action: Tensor) -> Tensor:
-        standard_score = (action - self.centre(observation)) / self.log_spread.exp()
-        return normal_log_density(standard_score, self.log_spread)
+        z_score = (action - self.mean_action(observation)) / self.log_std.exp()
+        return normal_log_density(z_score, self.log_std)
 
 
 class SquashedPolicy(Policy):
@@ -66,7 +66,7 @@ class SquashedPolicy(Policy):
         self.network = MLP(FEATURES, width, 2)
         self.log_noise = math.log(noise)
 
-    def centre(self, observation: Tensor) -> Tensor:
+    def mean_action(self, observation: Tensor) -> Tensor:
         return MIDDLE + HALF_RANGE * torch.tanh(COASTING + self.network.forward(observation)[..., 0] / SLOPE)
 
     def explore(self, observation: Tensor) -> Tensor:
@@ -74,11 +74,11 @@ class SquashedPolicy(Policy):
 
     def sample(self, observation: Tensor, noise: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """An action, made from standard normal `noise`, and its log-density."""
-        centre, log_spread = self.network.forward(observation).unbind(-1)
-        log_spread = (log_spread + self.log_noise).clamp(-5, 1)
+        mean, log_std = self.network.forward(observation).unbind(-1)
+        log_std = (log_std + self.log_noise).clamp(-5, 1)
         if noise is None:
-            noise = torch.randn_like(centre)
-        unsquashed = COASTING + centre.addcmul(noise, log_spread.exp()) / SLOPE
+            noise = torch.randn_like(mean)
+        unsquashed = COASTING + mean.addcmul(noise, log_std.exp()) / SLOPE
         # log(1 - tanh²), in a form that does not underflow
         log_slope = 2 * (math.log(2) - unsquashed - softplus(-2 * unsquashed)) + math.log(HALF_RANGE / SLOPE)
-        return MIDDLE + HALF_RANGE * unsquashed.tanh(), normal_log_density(noise, log_spread) - log_slope
+        return MIDDLE + HALF_RANGE * unsquashed.tanh(), normal_log_density(noise, log_std) - log_slope

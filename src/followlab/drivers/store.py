@@ -12,10 +12,11 @@ from safetensors import SafetensorError
 from followlab.core.errors import InputError
 from followlab.core.formats import check_format
 from followlab.drivers.base import Driver, Model
+from followlab.drivers.migrations import current_class, current_tensors
 from followlab.events.digests import EventDigests
 from followlab.tracks.digests import Digests
 
-FORMAT = 2  # 1 has no digests
+FORMAT = 3  # 1 has no digests; 1 and 2 have the names that `migrations` maps
 _DIGESTS = [f"followlab.digests.{name}" for name in ("hashes", "starts", "vehicles")]
 IDENTITY = ["model", "group", "seed"]  # the facts that tell trained drivers apart
 
@@ -49,10 +50,16 @@ def describe(data: bytes) -> dict:
     return description
 
 
+def with_facts(data: bytes, /, **facts: object) -> bytes:
+    """The saved model with these facts too. Its class need not be imported."""
+    described = json.dumps(describe(data) | facts)
+    return safetensors.torch.save(safetensors.torch.load(data), {"followlab": described})
+
+
 def load_model(saved: "bytes | str | Path") -> Model:
     data = saved if isinstance(saved, bytes) else Path(saved).read_bytes()
     description = describe(data)
-    module, _, name = description["class"].partition(":")
+    module, _, name = current_class(description["class"]).partition(":")
     # A file from someone else must not be able to run code by naming a module.
     if module.startswith(("followlab.drivers.", "followlab.learning.")):
         importlib.import_module(module)
@@ -69,7 +76,7 @@ def load_model(saved: "bytes | str | Path") -> Model:
     if _DIGESTS[0] in tensors:
         hashes, starts, vehicles = (tensors.pop(name).numpy() for name in _DIGESTS)
         model.learned_from = EventDigests(Digests(hashes, starts), vehicles)
-    model.load_state_dict(tensors)
+    model.load_state_dict(current_tensors(tensors, model.state_dict()))
     return model.eval().requires_grad_(False)
 
 

@@ -8,8 +8,8 @@ from followlab.events.roster import labelled_steps, roster_of
 from followlab.events.schema import is_pair
 from followlab.leader_comparison.matching import KINDS, in_shared_bands, matched_means
 from followlab.leader_comparison.settings import LeaderSettings
-from followlab.learning.algorithms.idm import fit_each_event
-from followlab.learning.settings import IDMSettings
+from followlab.learning.algorithms.idm import IDMSettings
+from followlab.learning.calibration.idm_fit import fit_each_event
 from followlab.simulation.batch import EventSet
 from followlab.simulation.conditions import MOVING
 

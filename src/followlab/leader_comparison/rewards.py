@@ -11,10 +11,10 @@ from followlab.core.errors import Unsupported
 from followlab.core.intervals import QUANTILES
 from followlab.leader_comparison.matching import KINDS
 from followlab.leader_comparison.settings import LeaderSettings
+from followlab.learning.algorithms.iqlearn import IQLearnSettings, learn
+from followlab.learning.jobs import Job, run
 from followlab.learning.reward_maps import CELLS, reward_maps
-from followlab.learning.settings import IQLearnSettings
 from followlab.learning.task import Task
-from followlab.learning.training import Job, run
 from followlab.parallel.tasks import parallel_map
 from followlab.simulation.batch import EventSet
 
@@ -28,7 +28,7 @@ def _refit(refit: tuple[str, int], events: pd.DataFrame, settings: IQLearnSettin
     driver, drivers = pd.factorize(own.index["driver"])
     draws = draw_counts(len(drivers), 1, seed)[0]
     resampled = own.select(np.arange(len(own)).repeat(draws[driver]))
-    reward = run(Job("iqlearn", settings, seed=seed), Task(resampled, seed)).reward
+    reward = run(Job("iqlearn", learn, settings, seed=seed), Task(resampled, seed)).reward
     assert reward is not None
     return reward_maps([reward], events)
 

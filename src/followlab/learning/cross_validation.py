@@ -8,8 +8,7 @@ import pandas as pd
 
 from followlab.events.groups import of_group
 from followlab.events.splits import assign_folds
-from followlab.learning.settings import LearnerSettings
-from followlab.learning.training import Job, run, task_of
+from followlab.learning.jobs import Job, run, task_of
 from followlab.parallel.tasks import parallel_map
 from followlab.scoring.metrics import score_events
 from followlab.simulation.rollout import outlasting, simulate
@@ -18,7 +17,7 @@ from followlab.simulation.rollout import outlasting, simulate
 def grid_of(job: Job) -> dict[str, Job]:
     """The job at each point of its settings' grid, by a description of that point."""
     settings = job.settings
-    if not isinstance(settings, LearnerSettings) or not settings.grid:
+    if not settings.grid:
         return {"as set": job}
     points = [
         dict(zip(settings.grid, values, strict=True)) for values in itertools.product(*settings.grid.values())

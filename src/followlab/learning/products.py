@@ -7,8 +7,7 @@ import pandas as pd
 
 from followlab.core.errors import InputError, Unsupported
 from followlab.drivers.store import IDENTITY, describe, to_bytes
-from followlab.learning.settings import CustomModel, NeuralSettings
-from followlab.learning.training import Job, run, task_of
+from followlab.learning.jobs import Job, run, task_of
 from followlab.parallel.tasks import parallel_map
 from followlab.simulation.batch import EventSet
 
@@ -42,13 +41,12 @@ def _produce(job: Job, events: pd.DataFrame, origin: dict) -> Products:
         {job.name + SUFFIX: to_bytes(trained.reward, **facts)} if trained.reward else {},
         pd.DataFrame([training]),
         trained.curve.assign(**identity),
-        trained.event_fits.assign(**identity),
+        trained.tables.get("event_fits", pd.DataFrame()).assign(**identity),
     )
 
 
-def produce(jobs: list[Job], events: pd.DataFrame, origin: dict) -> Products:
-    slow = any(isinstance(job.settings, NeuralSettings | CustomModel) for job in jobs)
-    little = not slow and len(jobs) * len(events) < LITTLE_STEPS
+def produce(jobs: list[Job], events: pd.DataFrame, origin: dict, classic: bool) -> Products:
+    little = classic and len(jobs) * len(events) < LITTLE_STEPS
     parts = parallel_map(partial(_produce, events=events, origin=origin), jobs, "Training", little=little)
     return Products(
         {name: data for part in parts for name, data in part.drivers.items()},

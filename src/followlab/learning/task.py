@@ -7,7 +7,6 @@ import pandas as pd
 
 from followlab.drivers.base import Driver, Model
 from followlab.simulation.batch import EventSet
-from followlab.simulation.rewards import SurfaceReward
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,6 @@ class Task:
     seed: int = 0
     warmup: int = 0  # steps
     device: str = "cpu"
-    surface: SurfaceReward | None = None
     on_round: Callable[[Driver, float], None] | None = None  # told the driver so far and the share done
 
     def split(self, *names: str) -> EventSet:
@@ -32,10 +30,13 @@ class Task:
 
 @dataclass(frozen=True)
 class Trained:
+    """A driver, and what else its training left."""
+
     driver: Driver
     curve: pd.DataFrame = field(default_factory=pd.DataFrame)
     reward: Model | None = None  # called with gap, speed and leader speed
-    event_fits: pd.DataFrame = field(default_factory=pd.DataFrame)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # those that its `Algorithm` declares
     notes: tuple[str, ...] = ()
+    used_events: bool = True  # if not, the driver may be scored on any event
     events: int = 0
     training_s: float = 0.0

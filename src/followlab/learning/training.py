@@ -1,96 +1,14 @@
-"""From a table of non-test events to trained drivers: groups, seeds, and one job for each."""
+"""Trains a model on a table of events, without a project."""
 
-import threading
-import time
-from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
-import torch
 
-from followlab.core.errors import InputError, Unsupported
-from followlab.core.imports import resolve
-from followlab.core.progress import progress
-from followlab.drivers.base import Driver
 from followlab.events.checks import checked, typed
-from followlab.events.groups import ALL, of_group
+from followlab.events.groups import ALL
+from followlab.learning.jobs import Job, run, task_of
 from followlab.learning.registry import ALGORITHMS
-from followlab.learning.settings import CustomModel, LearnerSettings
-from followlab.learning.task import Task, Trained
-from followlab.parallel.threads import one_thread
-from followlab.simulation.batch import EventSet, steps_in
-from followlab.simulation.rewards import SurfaceReward
-from followlab.simulation.rollout import drivable
-
-_seeding = threading.Lock()  # torch has one global generator, so jobs in one process take turns
-
-
-@dataclass(frozen=True)
-class Job:
-    """One driver to train. It is small enough to send to a worker with its events."""
-
-    model: str
-    settings: LearnerSettings | CustomModel
-    group: str = ALL
-    seed: int = 0
-    warmup_s: float = 0.0
-    device: str = "cpu"
-    surface: SurfaceReward | None = None
-    extra_events: bool = False  # unless the model's own settings say
-
-    @property
-    def name(self) -> str:
-        return f"{self.model}-{self.group}-seed{self.seed}"
-
-
-def task_of(job: Job, events: pd.DataFrame) -> Task:
-    """The job's own events and, marked `extra`, any others that its settings ask for."""
-    if "split" not in events:
-        events = events.assign(split="train")
-    everything = drivable(EventSet.from_table(events[events["split"] != "test"]), steps_in(job.warmup_s))
-    index = everything.index
-    optional = index["split"] == "extra"
-    own = index.index.isin(of_group(index, job.group).index) & ~optional
-    if not (own & (index["split"] == "train")).any():
-        raise Unsupported(f"Group {job.group} has no training event that outlasts the warm-up.")
-    others = optional & (job.extra_events if job.settings.extra_events is None else job.settings.extra_events)
-    others |= ~optional & getattr(job.settings, "pool_styles", False)
-    marked = replace(everything, index=index.assign(split=index["split"].astype(str).where(own, "extra")))
-
-    def show(driver: Driver, share: float) -> None:
-        progress(job.name, share, 1)
-
-    return Task(marked.select(own | others), job.seed, steps_in(job.warmup_s), job.device, job.surface, show)
-
-
-def _learn(job: Job, task: Task) -> Trained | Driver:
-    settings = job.settings
-    if isinstance(settings, LearnerSettings):
-        return resolve(ALGORITHMS[job.model].learner)(task, settings)
-    if settings.learner:
-        return resolve(settings.learner)(task, settings.settings)
-    return resolve(str(settings.driver))(**settings.settings)
-
-
-def run(job: Job, task: Task) -> Trained:
-    """Train one driver. The same job and events give the same weights."""
-    if job.device != "cpu" and not getattr(torch, torch.device(job.device).type).is_available():
-        raise InputError(f"device={job.device} was asked for, but torch finds none here. Use device=cpu.")
-    with _seeding, one_thread(), torch.random.fork_rng(devices=[]):
-        torch.manual_seed(job.seed)
-        started = time.perf_counter()
-        result = _learn(job, task)
-    trained = Trained(result) if isinstance(result, Driver) else result
-    if not isinstance(trained, Trained):
-        raise InputError(
-            f"Model {job.model} gave a {type(result).__name__}; it must give a followlab Driver."
-        )
-    training_s = time.perf_counter() - started
-    if not (isinstance(job.settings, CustomModel) and job.settings.driver):  # which learns nothing
-        known = task.events.digests().thinned()
-        for model in filter(None, (trained.driver, trained.reward)):
-            model.learned_from = known
-    return replace(trained, events=len(task.events), training_s=training_s)
+from followlab.learning.task import Trained
 
 
 def train(
@@ -104,7 +22,8 @@ def train(
     **settings: Any,
 ) -> Trained:
     """Train the algorithm `model` on a table of events, leaving out any whose split is `test`."""
-    job = Job(model, ALGORITHMS[model].settings(**settings), group, seed, warmup_s)
+    algorithm = ALGORITHMS[model]
+    job = Job(model, algorithm.learn, algorithm.settings(**settings), group, seed, warmup_s)
     if "split" in (events := typed(events)):
         events = events[events["split"] != "test"].fillna({"split": "train"})
     return run(job, task_of(job, checked(events, check_units=check_units)))

@@ -10,7 +10,7 @@ from followlab.pipelines.wiring import available
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from followlab.learning.settings import CustomModel
+    from followlab.learning.custom import CustomModel
 
 
 def saved_drivers(folders: Sequence[Any]) -> dict[str, bytes]:

@@ -1,28 +1,33 @@
 """Generative adversarial imitation learning (Ho and Ermon, 2016; Wen et al.'s eqs. 7-8)."""
 
-from torch import Tensor
-from torch.nn.functional import softplus
+from __future__ import annotations
 
-from followlab.drivers.networks import ActionValue
-from followlab.drivers.policy import GaussianPolicy
-from followlab.learning.rl.adversarial import Discriminator, imitate
-from followlab.learning.rl.experience import Transitions
-from followlab.learning.settings import AdversarialSettings
-from followlab.learning.task import Task, Trained
+from typing import TYPE_CHECKING
 
+from followlab.learning.algorithm import Algorithm
+from followlab.learning.rl.settings import (
+    AdversarialSettings,
+)
 
-class GAILDiscriminator(Discriminator):
-    def __init__(self, settings: AdversarialSettings) -> None:
-        super().__init__()
-        self.network = ActionValue(settings.width)
-
-    def logit(self, transitions: Transitions, policy: GaussianPolicy) -> Tensor:
-        return self.network.forward(transitions.state, transitions.action)
-
-    def reward(self, logit: Tensor) -> Tensor:
-        """Minus log (1 - D)."""
-        return softplus(logit)
+if TYPE_CHECKING:
+    from followlab.learning.task import Task, Trained
 
 
-def learn(task: Task, settings: AdversarialSettings) -> Trained:
+class GAILSettings(AdversarialSettings):
+    """The shared defaults suit GAIL."""
+
+
+def learn(task: Task, settings: GAILSettings) -> Trained:
+    from followlab.learning.rl.adversarial import imitate
+    from followlab.learning.rl.gail_network import GAILDiscriminator
+
     return imitate(task, settings, GAILDiscriminator)
+
+
+ALGORITHM = Algorithm(
+    learn,
+    GAILSettings,
+    label="GAIL",
+    colour="#E69F00",
+    driver="followlab.drivers.policy:GaussianPolicy",
+)

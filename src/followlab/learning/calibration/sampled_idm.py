@@ -4,8 +4,8 @@ import pandas as pd
 import torch
 
 from followlab.drivers.adaptive import FREE_SPEED, AdaptiveDriver
-from followlab.learning.algorithms.idm import fit_each_event
-from followlab.learning.settings import IDMSettings
+from followlab.learning.algorithms.idm import IDMSettings
+from followlab.learning.calibration.idm_fit import fit_each_event
 from followlab.simulation.batch import EventSet, steps_in
 from followlab.simulation.rollout import as_table, drivable, rollout
 

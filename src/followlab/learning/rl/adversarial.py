@@ -9,9 +9,9 @@ from torch.nn.functional import softplus
 from followlab.drivers.base import Model
 from followlab.drivers.networks import FEATURES
 from followlab.drivers.policy import GaussianPolicy
-from followlab.learning.algorithms.ppo import PPO
+from followlab.learning.rl.actor_critic import PPO
 from followlab.learning.rl.experience import Transitions, demonstrations
-from followlab.learning.settings import AdversarialSettings
+from followlab.learning.rl.settings import AdversarialSettings
 from followlab.learning.task import Task, Trained
 
 
@@ -39,20 +39,20 @@ def imitate(
     make: Callable[[AdversarialSettings], Discriminator],
 ) -> Trained:
     ppo = PPO(task, settings, FEATURES)
-    course, policy = ppo.course, ppo.policy
+    trainer, policy = ppo.trainer, ppo.policy
     discriminator = make(settings)
-    optimiser = course.optimiser(discriminator, settings.discriminator_learning_rate)
-    course.reward = discriminator.recovered(policy)
-    for _ in course.rounds():
-        experience = ppo.course.explore()
+    optimiser = trainer.optimiser(discriminator, settings.discriminator_learning_rate)
+    trainer.reward = discriminator.recovered(policy)
+    for _ in trainer.rounds():
+        experience = ppo.trainer.explore()
         humans = demonstrations(policy, experience.windows)
         own = experience.transitions(experience.observation)
         for _ in range(settings.discriminator_steps):
             both = Transitions.join([side.draw(settings.discriminator_batch) for side in (humans, own)])
-            optimiser.descend(discriminator_loss(*discriminator.logit(both, policy).chunk(2)))
+            optimiser.step(discriminator_loss(*discriminator.logit(both, policy).chunk(2)))
         with torch.no_grad():
-            earned = discriminator.reward(discriminator.logit(own, policy))
+            scores = discriminator.reward(discriminator.logit(own, policy))
         reward = torch.zeros_like(experience.driven.action)
-        reward[experience.alive] = (earned - earned.mean()) / (earned.std(correction=0) + 1e-6)
+        reward[experience.alive] = (scores - scores.mean()) / (scores.std(correction=0) + 1e-6)
         ppo.update(experience, experience.observation, experience.charge_crashes(reward, settings.discount))
-    return course.result()
+    return trainer.result()

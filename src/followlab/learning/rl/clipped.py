@@ -8,15 +8,7 @@ from torch import Tensor
 from followlab.core.optimiser import Optimiser
 from followlab.drivers.policy import GaussianPolicy
 from followlab.learning.rl.experience import Experience
-from followlab.learning.settings import ClippedSettings
-from followlab.learning.task import Task
-from followlab.learning.trainer import Course, fit_scaler
-
-
-def start_course(task: Task, settings: ClippedSettings) -> tuple[Course, GaussianPolicy]:
-    policy = GaussianPolicy(settings.width, settings.noise)
-    fit_scaler(policy.scaler, task.train)
-    return Course(task, settings, policy), policy
+from followlab.learning.rl.settings import ClippedSettings
 
 
 def discounted_sums(values: Tensor, alive: Tensor, discount: float) -> Tensor:
@@ -40,7 +32,7 @@ def clipped_loss(log_ratio: Tensor, advantage: Tensor, clip: float, kl_weight: f
     return (loss + kl_weight * (ratio - 1 - log_ratio) if kl_weight else loss).mean()
 
 
-def improve(
+def update_policy(
     policy: GaussianPolicy,
     optimiser: Optimiser,
     experience: Experience,
@@ -52,10 +44,10 @@ def improve(
     advantage = (advantage - counted.mean()) / (counted.std(correction=0) + 1e-8)
     observation, action = experience.observation[:-1], experience.driven.action
     with torch.no_grad():
-        previous = policy.log_probability(observation, action)
-    for seen, done, before, gain in minibatches(
-        experience.alive, settings, observation, action, previous, advantage
+        old_log_probability = policy.log_probability(observation, action)
+    columns = observation, action, old_log_probability, advantage
+    for observations, actions, old_log_probabilities, advantages in minibatches(
+        experience.alive, settings, *columns
     ):
-        optimiser.descend(
-            clipped_loss(policy.log_probability(seen, done) - before, gain, settings.clip, kl_weight)
-        )
+        log_ratio = policy.log_probability(observations, actions) - old_log_probabilities
+        optimiser.step(clipped_loss(log_ratio, advantages, settings.clip, kl_weight))

@@ -11,17 +11,18 @@ from torch import Tensor, nn
 from followlab.drivers.networks import FEATURES, ActionValue
 from followlab.drivers.policy import SquashedPolicy
 from followlab.learning.rl.experience import Transitions
-from followlab.learning.settings import SoftSettings
+from followlab.learning.rl.policy_trainer import PolicyTrainer
+from followlab.learning.rl.settings import SoftSettings
 from followlab.learning.task import Task
-from followlab.learning.trainer import Course, blend, fit_scaler
+from followlab.learning.trainer import polyak_update
 
 # (the batch, an action of the policy in each of its states, that action's log-density) -> loss
 CriticLoss = Callable[[Transitions, Tensor, Tensor], Tensor]
-CRITIC_HEAD_START = 50  # updates; an untrained critic would send the actor far from the data
-LONGEST_HEAD_START = 0.25  # of all updates, so that the actor trains at any budget
+CRITIC_WARMUP = 50  # updates; an untrained critic would send the actor far from the data
+LONGEST_WARMUP = 0.25  # of all updates, so that the actor trains at any budget
 
 
-def lowest(critics: nn.ModuleList, state: Tensor, action: Tensor) -> Tensor:
+def min_q(critics: nn.ModuleList, state: Tensor, action: Tensor) -> Tensor:
     return functools.reduce(torch.minimum, (critic.forward(state, action) for critic in critics))
 
 
@@ -41,33 +42,32 @@ class SoftActorCritic:
     def __init__(self, task: Task, settings: SoftSettings, critic_inputs: int, critics: int) -> None:
         self.settings = settings
         self.policy = SquashedPolicy(settings.width, settings.noise)
-        fit_scaler(self.policy.scaler, task.train)
-        self.course = Course(task, settings, self.policy)
+        self.trainer = PolicyTrainer(task, settings, self.policy)
         self.critics = nn.ModuleList(
             ActionValue(settings.critic_width, critic_inputs) for _ in range(critics)
         )
-        self.policy_optimiser = self.course.optimiser(
+        self.policy_optimiser = self.trainer.optimiser(
             self.policy, settings.learning_rate, settings.weight_decay
         )
-        self.critic_optimiser = self.course.optimiser(self.critics, settings.critic_learning_rate)
+        self.critic_optimiser = self.trainer.optimiser(self.critics, settings.critic_learning_rate)
         self.targets = copy.deepcopy(self.critics)
         self.replay = Replay(settings.replay_rounds)
         self.updates = 0
         budget = settings.rounds * settings.updates_per_round
-        self.head_start = min(CRITIC_HEAD_START, int(LONGEST_HEAD_START * budget))
+        self.critic_warmup = min(CRITIC_WARMUP, int(LONGEST_WARMUP * budget))
 
     @torch.no_grad()
-    def future(self, batch: Transitions, crash_value: float = 0.0) -> Tensor:
+    def next_value(self, batch: Transitions, crash_value: float = 0.0) -> Tensor:
         """The discounted soft value of each next state, by the target critics."""
         action, log_density = self.policy.sample(batch.next_state[:, :FEATURES])
-        value = lowest(self.targets, batch.next_state, action) - self.settings.temperature * log_density
+        value = min_q(self.targets, batch.next_state, action) - self.settings.temperature * log_density
         return self.settings.discount * torch.where(batch.crashed, crash_value, value)
 
     def update(self, batch: Transitions, critic_loss: CriticLoss) -> None:
         action, log_density = self.policy.sample(batch.state[:, :FEATURES])
-        self.critic_optimiser.descend(critic_loss(batch, action.detach(), log_density.detach()))
+        self.critic_optimiser.step(critic_loss(batch, action.detach(), log_density.detach()))
         self.updates += 1
-        if self.updates > self.head_start:
-            value = lowest(self.critics, batch.state, action) - self.settings.temperature * log_density
-            self.policy_optimiser.descend(-value.mean())
-        blend(self.targets, self.critics, self.settings.target_rate)
+        if self.updates > self.critic_warmup:
+            value = min_q(self.critics, batch.state, action) - self.settings.temperature * log_density
+            self.policy_optimiser.step(-value.mean())
+        polyak_update(self.targets, self.critics, self.settings.target_rate)

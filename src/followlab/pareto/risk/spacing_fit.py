@@ -210,8 +210,8 @@ def _train(
     for update in range(1, updates + 1):
         optimiser.rate = settings.learning_rate * (1 - (update - 1) / updates)
         batch = torch.randint(len(x), (settings.batch,), generator=random)
-        optimiser.descend(
-            loss(forward(layers, x.index_select(0, batch), torch.relu_), y[batch]), largest_norm=1.0
+        optimiser.step(
+            loss(forward(layers, x.index_select(0, batch), torch.relu_), y[batch]), max_grad_norm=1.0
         )
         if update % CHECK_EVERY == 0 or update == updates:
             progress("Learning usual spacings", update, updates)

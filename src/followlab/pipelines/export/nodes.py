@@ -12,7 +12,8 @@ from followlab.pipelines.wiring import available
 if TYPE_CHECKING:
     import pandas as pd
 
-    from followlab.learning.settings import CustomModel, IDMSettings
+    from followlab.learning.algorithms.idm import IDMSettings
+    from followlab.learning.custom import CustomModel
     from followlab.sources.settings import SourceSettings
 
 logger = logging.getLogger(__name__)

@@ -85,7 +85,7 @@ def create_pipeline() -> Pipeline:
             for name, (chart, table) in CHARTS_OF_EVERY_MODEL.items()
         ),
     ]
-    rewarding = [model for model, algorithm in ALGORITHMS.items() if "rewards" in algorithm.products]
+    rewarding = [model for model, algorithm in ALGORITHMS.items() if algorithm.reward]
     shown = [
         *RESULTS,
         *(output for step in steps for output in step.outputs),

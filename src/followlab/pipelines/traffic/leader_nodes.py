@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from followlab.leader_comparison.settings import LeaderSettings
-    from followlab.learning.settings import IDMSettings, IQLearnSettings
+    from followlab.learning.algorithms.idm import IDMSettings
+    from followlab.learning.algorithms.iqlearn import IQLearnSettings
     from followlab.sources.settings import SourceSettings
 
 OBSERVED = (
@@ -59,7 +60,6 @@ def compare_leader_rewards(
 ) -> pd.DataFrame:
     from followlab.leader_comparison.following import matched_steps
     from followlab.leader_comparison.rewards import compare_rewards
-    from followlab.learning.algorithms import iqlearn  # noqa: F401  (found by name; imported so that edits refresh this)
 
     matched = events[events["event"].isin(matched_steps(events, settings)["event"].unique())]
     maps = compare_rewards(matched, settings, learner, seed)

@@ -1,20 +1,28 @@
 """The stress test, which `evaluation` includes, and the comparison of leaders."""
 
+from collections.abc import Mapping
+
 from kedro.pipeline import Node, Pipeline
 
+from followlab.learning.algorithm import Algorithm
+from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.traffic.leader_nodes import choose_events, compare_leader_rewards, compare_leaders
 from followlab.pipelines.traffic.stress_nodes import stress_drivers
-from followlab.pipelines.training.pipeline import MODELS
-
-ALL_DRIVERS = [f"{model}.drivers" for model in MODELS]
+from followlab.pipelines.training.pipeline import CUSTOM
 
 
-def create_pipeline() -> Pipeline:
+def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
     return Pipeline(
         [
             Node(
                 stress_drivers,
-                ["training_events", "params:stress", "params:source", "params:custom", *ALL_DRIVERS],
+                [
+                    "training_events",
+                    "params:stress",
+                    "params:source",
+                    "params:custom",
+                    *(f"{model}.drivers" for model in (*models, CUSTOM)),
+                ],
                 ["stress_summary", "stress_cases", "string_gains", "flow_density", "platoon_trajectories"],
                 name="stress_drivers",
                 tags=["evaluation", "accepts_unavailable"],

@@ -10,7 +10,7 @@ from followlab.pipelines.saved_drivers import import_drivers, saved_drivers
 if TYPE_CHECKING:
     import pandas as pd
 
-    from followlab.learning.settings import CustomModel
+    from followlab.learning.custom import CustomModel
     from followlab.simulation.conditions import Conditions
     from followlab.simulation.stress_settings import StressSettings
     from followlab.sources.settings import SourceSettings

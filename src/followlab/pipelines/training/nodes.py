@@ -7,12 +7,11 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from followlab.core.errors import InputError, Unsupported
-from followlab.core.imports import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from followlab.learning.training import Job
+    from followlab.learning.jobs import Job
     from followlab.sources.settings import SourceSettings
 
 logger = logging.getLogger(__name__)
@@ -28,20 +27,18 @@ def plan_jobs(
     warmup_s: float,
     device: str,
     extra_events: bool,
-    learner: str = "",  # unused here; as an argument it makes the algorithm's code part of the node's recipe
-    surface: bytes = b"",
-    surface_loader: str = "",
+    learn: Any,
+    **inputs: Any,
 ) -> list[Job]:
     from followlab.events.groups import trainable_groups
-    from followlab.learning.training import Job
+    from followlab.learning.jobs import Job
     from followlab.simulation.rollout import outlasting
 
     models = settings if isinstance(settings, dict) else {model: settings}
     if not models:
         raise Unsupported("No model of your own is named under `custom` in the parameters.")
-    reward = resolve(surface_loader)(surface) if surface else None
     return [
-        Job(name, block, group, each_seed, warmup_s, device, reward, extra_events)
+        Job(name, learn, block, group, each_seed, warmup_s, device, extra_events, inputs)
         for name, block in models.items()
         for group in trainable_groups(outlasting(events, warmup_s), groups)
         for each_seed in range(seed, seed + seeds)
@@ -81,6 +78,7 @@ def train_drivers(
     drivers_from: str | None,
     split_seed: int,
     outputs: tuple[str, ...],
+    classic: bool,
     **plan: Any,
 ) -> list[Any]:
     from followlab.learning.products import borrow, produce, refuse_untraceable
@@ -92,7 +90,7 @@ def train_drivers(
         "split_seed": split_seed,
     }
     if not drivers_from:
-        products = produce(plan_jobs(events=events, **plan), events, origin)
+        products = produce(plan_jobs(events=events, **plan), events, origin, classic)
     elif borrowed:
         refuse_untraceable(borrowed, borrowed_events, events)
         products = borrow(borrowed, origin, plan["groups"])
@@ -142,7 +140,7 @@ def map_rewards(
 
 
 def sweep_pareto_weight(events: pd.DataFrame, source: SourceSettings, **plan: Any) -> pd.DataFrame:
-    from followlab.learning.rl.pareto_reward import sweep
+    from followlab.learning.pareto_sweep import sweep
 
     if not plan["surface"]:
         raise InputError("The sweep needs `surface_from=`, the name of a run with a saved Pareto analysis.")

@@ -1,10 +1,12 @@
 """One box per algorithm: train, cross-validate, score, and what is particular to it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
+from followlab.learning import custom
+from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.training import nodes, scoring_nodes
 from followlab.pipelines.wiring import LABEL, bound, node_function
@@ -18,17 +20,16 @@ def parameters(*names: str) -> dict[str, str]:
     return {name: f"params:{name}" for name in names}
 
 
-def template(model: str) -> Pipeline:
-    algorithm = ALGORITHMS.get(model)
-    products = ("drivers", "training", "curves", *(algorithm.products if algorithm else ()))
-    fixed = {"model": model, "learner": algorithm.learner if algorithm else ""}
+def template(model: str, algorithm: Algorithm) -> Pipeline:
+    products = ("drivers", "training", "curves", *(table.name for table in algorithm.tables))
+    products += ("rewards",) if algorithm.reward else ()
+    fixed = {"model": model, "learn": algorithm.learn}
     plan = {"events": "training_events", "settings": f"params:{model}"}
     plan |= parameters("groups", "seed", "seeds", "warmup_s", "device", "extra_events")
     if model == "grpo":
-        fixed["surface_loader"] = "followlab.learning.rl.pareto_reward:from_saved"
         plan |= {"surface": "grpo.surface"}
     tested = {"drivers": f"{model}.drivers", "events": "test_events"} | parameters("source", "warmup_s")
-    rest = [] if algorithm else ["optional"]
+    rest = [] if model != CUSTOM else ["optional"]
 
     def node(
         name: str, function: Callable[..., Any], inputs: Any, *outputs: str, tags: list[str] = rest
@@ -46,7 +47,7 @@ def template(model: str) -> Pipeline:
     box = [
         node(
             "train",
-            bound(nodes.train_drivers, outputs=products, **fixed),
+            bound(nodes.train_drivers, outputs=products, classic=algorithm.classic, **fixed),
             plan
             | {"borrowed": f"{model}.borrowed_drivers", "borrowed_events": "borrowed_events"}
             | parameters("source", "drivers_from", "split_seed"),
@@ -54,8 +55,8 @@ def template(model: str) -> Pipeline:
         ),
         node(
             "score_on_test_events",
-            bound(scoring_nodes.score_drivers, learner=fixed["learner"]),
-            tested | parameters("pairs", *([] if algorithm else [CUSTOM])),
+            bound(scoring_nodes.score_drivers, learner=algorithm.driver_code),
+            tested | parameters("pairs", *([] if model != CUSTOM else [CUSTOM])),
             *("rollouts", "event_scores", "scores"),
         ),
         node(
@@ -78,7 +79,7 @@ def template(model: str) -> Pipeline:
         box.append(
             node(
                 "map_reward",
-                bound(nodes.map_rewards, model=model, learner=fixed["learner"]),
+                bound(nodes.map_rewards, model=model, learner=algorithm.reward),
                 inputs,
                 "reward_maps",
             )
@@ -96,5 +97,5 @@ def template(model: str) -> Pipeline:
     return Pipeline(box)
 
 
-def create_pipeline() -> Pipeline:
-    return Pipeline([template(model) for model in MODELS])
+def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
+    return Pipeline([template(*each) for each in {**models, CUSTOM: Algorithm(custom.learn)}.items()])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from followlab.drivers.adaptive import AdaptiveDriver
     from followlab.drivers.base import Driver
-    from followlab.learning.settings import CustomModel
+    from followlab.learning.custom import CustomModel
     from followlab.sources.settings import SourceSettings
 
 LITTLE_STEPS = 1_000_000  # these are driven before workers would have started

@@ -1,0 +1,85 @@
+"""How a model declares itself: how it is learned, how it is shown, and what else it makes.
+
+Every command reads these declarations, so they name heavy code by its import path, `package.module:name`.
+In the name of a dataset or a file, `{model}` stands for the name under which the model is registered.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from followlab.learning.settings import LearnerSettings
+
+
+@dataclass(frozen=True)
+class Output:
+    """A further dataset of one model, `<model>.<name>`.
+
+    Attributes:
+        name: Its name within the model's namespace.
+        filepath: `<layer>/<file>`. A `.csv` or `.parquet` file holds a DataFrame, any other bytes.
+        show: The title under which a run prints it; without one it is not printed.
+        columns: Those that are printed; by default all.
+        chart: The import path of a function that describes its figure, given the data's label and the table.
+    """
+
+    name: str
+    filepath: str
+    show: str = ""
+    columns: tuple[str, ...] = ()
+    chart: str = ""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A further function of one model, with what the pipeline passes to it.
+
+    Attributes:
+        name: The name of its node.
+        function: Its import path.
+        inputs: The dataset or `params:` entry for each of its arguments.
+        outputs: What it returns, in order.
+        on_request: It runs only as a pipeline of its own, under `name`.
+    """
+
+    name: str
+    function: str
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    outputs: tuple[Output, ...] = ()
+    on_request: bool = False
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A model of the leaderboard. `Algorithm(learn)` is enough.
+
+    Attributes:
+        learn: `learn(task, settings)` returns a `Driver`, or a `Trained` that holds one.
+        settings: The class of its parameter block.
+        label: Its name in figures and text; by default the registered name.
+        colour: Its colour in figures, as `#rrggbb`; by default one that follows from the name.
+        classic: It is a law with a few parameters, and so quick to fit.
+        driver: The import path of its driver's class. Needed unless the module of `learn` imports it.
+        reward: The import path of the class of `Trained.reward`, which is then saved and mapped.
+        inputs: The dataset for each further keyword argument of `learn`.
+        tables: Those that `learn` returns in `Trained.tables`.
+        steps: Further nodes in its box.
+        sumo: Its `function(drivers, events, **inputs)` yields SUMO's vehicle types for `export`.
+    """
+
+    learn: Callable[..., Any]
+    settings: type[LearnerSettings] = LearnerSettings
+    label: str = ""
+    colour: str = ""
+    classic: bool = False
+    driver: str = ""
+    reward: str = ""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    tables: tuple[Output, ...] = ()
+    steps: tuple[Step, ...] = ()
+    sumo: Step | None = None
+
+    @property
+    def driver_code(self) -> str:
+        """The import path that brings in its driver's class, which loading a file never imports."""
+        return self.driver or f"{self.learn.__module__}:{self.learn.__name__}"
