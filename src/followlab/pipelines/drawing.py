@@ -1,5 +1,6 @@
 """The nodes that draw figures, for the screen and for print."""
 
+from functools import partial
 from typing import Any
 
 from followlab.core.imports import resolve
@@ -11,9 +12,9 @@ from followlab.report.render.screen import on_screen
 
 def draw(label: str, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:
     """`label` names the data, and `chart` is the import path of the function that describes the figure."""
-    described = resolve(chart)(label, *tables)
-    (pdf,) = parallel_map(in_print, [described])  # so that other figures are drawn meanwhile
-    return on_screen(described), pdf
+    described = resolve(chart)(*tables)
+    (pdf,) = parallel_map(partial(in_print, data=label), [described])  # others are drawn meanwhile
+    return on_screen(described, label), pdf
 
 
 def draw_models(label: str, *tables: Any, chart: str) -> tuple[dict[str, Any], bytes]:

@@ -63,7 +63,7 @@ def pareto_figures() -> Node:
     outputs = {name: f"pareto_{name}_figure" for name in PARETO_FIGURES}
     return Node(
         node_function("report.pareto_figures:draw_pareto_figures"),
-        PARETO_TABLES,
+        PARETO_TABLES | {"label": LABEL},
         outputs | {"page": "pareto_page", "print": "pareto_print"},
         name="draw_pareto_figures",
         namespace="pareto",

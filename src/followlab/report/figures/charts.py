@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -30,6 +31,8 @@ class Dots:
     labels: Sequence[str] = ()
     small: bool = False
     hollow: bool = False
+    z: ArrayLike = ()  # in a 3-D panel
+    hidden: bool = False  # until a click on the legend, so not in print
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,28 @@ class Heat:
         return cls(name, grid.columns, grid.index, grid.to_numpy(), limits, colours)
 
 
-Layer = Line | Dots | Bars | Heat
+@dataclass(frozen=True)
+class Surface:
+    """In a 3-D panel, `z[row of y, column of x]`, blank where NaN. On screen it pales as `sd` grows."""
+
+    name: str
+    x: ArrayLike
+    y: ArrayLike
+    z: np.ndarray
+    sd: np.ndarray
+    colour: str = ""
+
+
+@dataclass(frozen=True)
+class Mesh:
+    """In a 3-D panel, `triangles[triangle, corner, axis]`."""
+
+    name: str
+    triangles: np.ndarray
+    colour: str = ""
+
+
+Layer = Line | Dots | Bars | Heat | Surface | Mesh
 
 
 @dataclass(frozen=True)
@@ -77,6 +101,7 @@ class Panel:
     y_limits: tuple[float, float] | None = None
     log_y: bool = False  # needs `y_limits`
     remarks: Sequence[str] = ()  # one for each of the `rows`, at its right end
+    z_label: str = ""  # makes the panel 3-D, and it is then alone in its chart
 
     @property
     def log_ticks(self) -> list[float]:
@@ -101,7 +126,6 @@ class Chart:
     """Panels in a grid. If they have `rows` they have the same, as only the leftmost names them."""
 
     title: str
-    data: str  # the source's label, which says if it is simulated
     panels: Sequence[Panel]
     columns: int = 3  # at most
     alike: bool = False  # all panels have the same axes and colours, so only the outer ones are labelled

@@ -11,7 +11,7 @@ STYLE_COLOURS = {"non_aggressive": PALETTE[0], "aggressive": PALETTE[4], "set_as
 MOST_DOTS = 3000
 
 
-def funnel(data: str, rules: pd.DataFrame) -> Chart:
+def funnel(rules: pd.DataFrame) -> Chart:
     def panel(label: str, left: pd.Series) -> Panel:
         bars = Bars("", left, PALETTE[0], [number(value) for value in left])
         limits = (0, 1.18 * left.max() or 1)
@@ -21,10 +21,10 @@ def funnel(data: str, rules: pd.DataFrame) -> Chart:
         panel("Driving left, minutes", rules["steps_left"] / RATE / 60),
         panel("Stretches long enough to be events", rules["long_enough"]),
     ]
-    return Chart("What is left after each extraction rule", data, panels)
+    return Chart("What is left after each extraction rule", panels)
 
 
-def styles(data: str, points: pd.DataFrame, summary: dict) -> Chart:
+def styles(points: pd.DataFrame, summary: dict) -> Chart:
     if summary["labels"] == "none":
         raise Unsupported(summary["reason"])
     shown = points.sample(min(len(points), MOST_DOTS), random_state=0)
@@ -40,4 +40,4 @@ def styles(data: str, points: pd.DataFrame, summary: dict) -> Chart:
     if len(shares := summary["explained_variance"]) > 1:
         labels = (f"Component {n} ({share:.0%} of variance)" for n, share in enumerate(shares[:2], 1))
         panels.append(panel("pc1", "pc2", *labels))
-    return Chart("Events by driving style", data, panels)
+    return Chart("Events by driving style", panels)

@@ -9,7 +9,7 @@ from followlab.report.text.vocabulary import PALETTE, quantity
 SIDES = {"behind_av": "Behind an AV", "behind_human": "Behind a human"}
 
 
-def by_speed(data: str, bands: pd.DataFrame) -> Chart:
+def by_speed(bands: pd.DataFrame) -> Chart:
     panels = []
     for measure, own in bands.groupby("measure", sort=False):
         lines = [
@@ -17,7 +17,7 @@ def by_speed(data: str, bands: pd.DataFrame) -> Chart:
             for (side, name), colour in zip(SIDES.items(), PALETTE, strict=False)
         ]
         panels.append(Panel(quantity("speed"), quantity(measure), lines))
-    return Chart("Following at the same speeds, with 95% intervals", data, panels)
+    return Chart("Following at the same speeds, with 95% intervals", panels)
 
 
 def _band(table: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
@@ -25,7 +25,7 @@ def _band(table: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
     return low, high
 
 
-def rewards(data: str, maps: pd.DataFrame) -> Chart:
+def rewards(maps: pd.DataFrame) -> Chart:
     """Each side's reward, and their difference. No cell is marked as real: chance would mark some."""
     rows: dict[str, tuple] = {
         side: (name, "Reward, sd", (-2.5, 1.5), "viridis") for side, name in SIDES.items()
@@ -36,4 +36,4 @@ def rewards(data: str, maps: pd.DataFrame) -> Chart:
         for column, (title, *shading) in rows.items()
         for _, cells in maps.groupby(PLANE, sort=False)
     ]
-    return Chart("Recovered reward behind each kind of leader", data, panels)
+    return Chart("Recovered reward behind each kind of leader", panels)

@@ -25,7 +25,7 @@ DENSITY_CELLS = 30
 FAR_WORSE = 8  # times the median
 
 
-def leaderboard(data: str, scores: pd.DataFrame) -> Chart:
+def leaderboard(scores: pd.DataFrame) -> Chart:
     """Each group's gap errors, and under them each model's paired difference from the group's best."""
     models = list(pd.concat([main_group(scores), scores])["model"].unique())
     errors, differences, leads = [], [], leads_in(scores)
@@ -35,9 +35,7 @@ def leaderboard(data: str, scores: pd.DataFrame) -> Chart:
         if len(behind := leads[leads["group"] == group]):
             label = f"MSE less {model_name(own['model'].iloc[0])}'s, m²"
             differences.append(_intervals(behind, "difference", models, label, mark=(0, "")))
-    return Chart(
-        "Gap error on test events, with 95% intervals", data, errors + differences, max(2, len(errors))
-    )
+    return Chart("Gap error on test events, with 95% intervals", errors + differences, max(2, len(errors)))
 
 
 def _intervals(table: pd.DataFrame, column: str, models: list[str], label: str, **options: Any) -> Panel:
@@ -58,7 +56,7 @@ def _intervals(table: pd.DataFrame, column: str, models: list[str], label: str, 
     return Panel(label, "", dots, rows=names, remarks=list(remarks.values()), **options)
 
 
-def learning_curves(data: str, *tables: pd.DataFrame) -> Chart:
+def learning_curves(*tables: pd.DataFrame) -> Chart:
     curves = pd.concat(tables, ignore_index=True)
     if "mse_gap" not in curves or curves["mse_gap"].isna().all():
         raise Unsupported("No driver was trained in this run, so there is no learning curve.")
@@ -80,10 +78,10 @@ def learning_curves(data: str, *tables: pd.DataFrame) -> Chart:
         limits = (0.85 * max(own["mse_gap"].min(), 1e-6), 1.15 * max(highest, 1e-6))
         axes = "Share of training, %", quantity("mse_gap")
         panels.append(Panel(*axes, lines, title=GROUPS[group], y_limits=limits, log_y=True))
-    return Chart("Closed-loop error on training and validation events", data, panels)
+    return Chart("Closed-loop error on training and validation events", panels)
 
 
-def density(data: str, *rollouts: pd.DataFrame) -> Chart:
+def density(*rollouts: pd.DataFrame) -> Chart:
     """Where the recorded followers and each driver spend their time, as means over seeds."""
     group = first_group(*rollouts)
 
@@ -117,5 +115,5 @@ def density(data: str, *rollouts: pd.DataFrame) -> Chart:
         for title, cells in maps.items()
     ]
     return Chart(
-        "Time at each speed and gap on test events (overlap with the recorded)", data, panels, 4, alike=True
+        "Time at each speed and gap on test events (overlap with the recorded)", panels, 4, alike=True
     )

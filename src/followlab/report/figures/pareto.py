@@ -1,6 +1,5 @@
 """What each Pareto figure shows, worked out once from finished tables for both screen and print."""
 
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -8,10 +7,9 @@ import pandas as pd
 
 from followlab.core.errors import Unavailable
 from followlab.pareto.settings import OBJECTIVES
-from followlab.report.figures.charts import Chart, Line, Panel
+from followlab.report.figures.charts import Chart, Dots, Layer, Line, Mesh, Panel, Surface
 from followlab.report.text.vocabulary import GREY, PALETTE
 
-AXES = [name.capitalize() for name in OBJECTIVES]
 FRONT, DOMINATED, SURFACE, COMPARED = "#009E73", "#9A9A9A", "#0072B2", "#E69F00"
 DRIVERS = {"av": "Automated", "human": "Human"}
 PAPER_METRICS = {
@@ -24,20 +22,6 @@ PAPER_METRICS = {
 BINS, MOST_DOTS = 50, 2500
 
 
-@dataclass(frozen=True)
-class Space:
-    """Points in the space of the three objectives, with the surface or the hull."""
-
-    title: str
-    data: str
-    front: np.ndarray
-    dominated: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
-    compared: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
-    height: pd.DataFrame | None = None  # by efficiency (rows) and safety (columns); NaN where unsupported
-    sd: pd.DataFrame | None = None
-    triangles: np.ndarray | None = None
-
-
 def pareto_charts(
     summary: dict[str, Any],
     metrics: pd.DataFrame,
@@ -46,12 +30,11 @@ def pareto_charts(
     grid: pd.DataFrame,
     hull: pd.DataFrame,
     stability: pd.DataFrame,
-) -> dict[str, Chart | Space | Unavailable]:
+) -> dict[str, Chart | Unavailable]:
     """The paper's Figures 2 to 8, then those that check and extend them."""
-    data = summary["data"]
 
     def chart(title: str, panels: list[Panel], otherwise: str = "") -> Chart | Unavailable:
-        return Chart(title, data, panels) if panels else Unavailable(otherwise)
+        return Chart(title, panels) if panels else Unavailable(otherwise)
 
     egos = metrics[metrics["role"] == "ego"]
     added = [name for name in summary["metrics"] if name not in PAPER_METRICS]
@@ -63,8 +46,8 @@ def pareto_charts(
             name: chart(title, _metric(egos, name, title, summary), f"No timestep has a value of {name}.")
             for name, title in PAPER_METRICS.items()
         },
-        "front": _front(data, front, objectives, compared, grid),
-        "hull": Space("Convex hull of the front", data, front, triangles=triangles)
+        "front": _front(front, objectives, compared, grid),
+        "hull": _space("Convex hull of the front", front, [Mesh("Hull", triangles, SURFACE)])
         if len(triangles)
         else Unavailable("The front is flat, so it has no hull."),
         "added_metrics": chart(
@@ -123,22 +106,31 @@ def _metric(egos: pd.DataFrame, name: str, title: str, summary: dict[str, Any]) 
     return [_histogram(title + (f", {metric['unit']}" if metric["unit"] else ""), groups, mark)]
 
 
-def _dots(steps: pd.DataFrame, front: np.ndarray) -> np.ndarray:
-    """A sample, less the far stragglers that would shrink the front to a corner of the picture."""
-    points = steps[list(OBJECTIVES)]
-    points = points[(points >= np.fmin(points.quantile(0.03), front.min(axis=0))).all(axis=1)]
-    return points.sample(min(len(points), MOST_DOTS), random_state=0).to_numpy()
+def _space(title: str, front: np.ndarray, layers: list[Layer]) -> Chart:
+    """The front among other layers, in the space of the three objectives."""
+    x, y, z = (name.capitalize() for name in OBJECTIVES)
+    optimal = Dots("Pareto-optimal", front[:, 0], front[:, 1], FRONT, z=front[:, 2])
+    return Chart(title, [Panel(x, y, [*layers, optimal], z_label=z)])
 
 
-def _front(
-    data: str, front: np.ndarray, objectives: pd.DataFrame, compared: pd.DataFrame, grid: pd.DataFrame
-) -> Space:
-    dots = _dots(objectives[~objectives["on_front"]], front), _dots(compared, front)
+def _front(front: np.ndarray, objectives: pd.DataFrame, compared: pd.DataFrame, grid: pd.DataFrame) -> Chart:
+    layers: list[Layer] = []
+    for name, steps, colour in (
+        ("Dominated (a sample)", objectives[~objectives["on_front"]], DOMINATED),
+        ("Compared drivers (a sample)", compared, COMPARED),
+    ):
+        # Far stragglers would shrink the front to a corner of the picture.
+        points = steps[list(OBJECTIVES)]
+        points = points[(points >= np.fmin(points.quantile(0.03), front.min(axis=0))).all(axis=1)]
+        x, y, z = points.sample(min(len(points), MOST_DOTS), random_state=0).to_numpy().T
+        if len(x):
+            layers.append(Dots(name, x, y, colour, small=True, z=z, hidden=steps is compared))
     if not grid["supported"].any():
-        return Space("Pareto front, which supports no surface", data, front, *dots)
+        return _space("Pareto front, which supports no surface", front, layers)
     table = grid.pivot(index="efficiency", columns="safety")
     height, sd = (table[name].where(table["supported"]) for name in ("interaction", "sd"))
-    return Space("Pareto front and its surface", data, front, *dots, height, sd)
+    surface = Surface("Surface", height.columns, height.index, height.to_numpy(), sd.to_numpy(), SURFACE)
+    return _space("Pareto front and its surface", front, [*layers, surface])
 
 
 def _stability(stability: pd.DataFrame, summary: dict[str, Any]) -> list[Panel]:

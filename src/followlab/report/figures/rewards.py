@@ -18,7 +18,7 @@ def plane_panel(cells: pd.DataFrame, heat: Heat, title: str) -> Panel:
     )
 
 
-def reward_maps(data: str, maps: pd.DataFrame) -> Chart:
+def reward_maps(maps: pd.DataFrame) -> Chart:
     """Wen et al.'s Fig. 3: a row of three planes for each group."""
     panels = []
     for group, own in by_group(maps).items():
@@ -37,10 +37,10 @@ def reward_maps(data: str, maps: pd.DataFrame) -> Chart:
         if seeds > 1
         else "one seed, so agreement is unknown"
     )
-    return Chart(f"Reward recovered by {model_name(maps['model'].iloc[0])} ({basis})", data, panels)
+    return Chart(f"Reward recovered by {model_name(maps['model'].iloc[0])} ({basis})", panels)
 
 
-def trade_off(data: str, sweep: pd.DataFrame) -> Chart:
+def trade_off(sweep: pd.DataFrame) -> Chart:
     """What each weight of the Pareto term buys in comfort and safety, and costs in likeness to people."""
     colour = model_colour("grpo")
     kinds = {"No crash": sweep[sweep["crashes"] == 0], "With crashes": sweep[sweep["crashes"] > 0]}
@@ -57,4 +57,4 @@ def trade_off(data: str, sweep: pd.DataFrame) -> Chart:
                 labels, crashed = [f"{weight:g}" for weight in own["weight"]], bool(own["crashes"].any())
                 layers.append(Dots(name, own["mse_gap"], own[column], colour, labels=labels, hollow=crashed))
         panels.append(Panel("Gap MSE, m² (lower is more human)", label, layers, title=title))
-    return Chart("GRPO on validation events at each weight of the Pareto term (the labels)", data, panels)
+    return Chart("GRPO on validation events at each weight of the Pareto term (the labels)", panels)

@@ -9,7 +9,7 @@ from followlab.report.text.vocabulary import GREY, main_group, model_colour, mod
 POSITIONS = 90
 
 
-def platoon(data: str, trajectories: pd.DataFrame) -> Chart:
+def platoon(trajectories: pd.DataFrame) -> Chart:
     """A time-space diagram for each driver, coloured by speed."""
     shown = main_group(trajectories)
     first = shown[shown["car"] == 0]
@@ -28,7 +28,7 @@ def platoon(data: str, trajectories: pd.DataFrame) -> Chart:
         )
         title = model_name(model) + (": crashes" if own["crashed"].any() else "")
         panels.append(Panel(quantity("time"), "Position, km", [heat], title=title))
-    return Chart("A platoon behind a car that slows down briefly", data, panels, 4, alike=True)
+    return Chart("A platoon behind a car that slows down briefly", panels, 4, alike=True)
 
 
 def _around_one(gains: pd.DataFrame) -> tuple[float, float]:
@@ -37,7 +37,7 @@ def _around_one(gains: pd.DataFrame) -> tuple[float, float]:
     return peaks.min() - 0.05, peaks.max() + 0.01
 
 
-def stability(data: str, gains: pd.DataFrame, flows: pd.DataFrame) -> Chart:
+def stability(gains: pd.DataFrame, flows: pd.DataFrame) -> Chart:
     """Means over seeds. A point is left out if any seed has no stable gap there."""
     waves, curves = [], []
     gains = main_group(gains)
@@ -69,4 +69,4 @@ def stability(data: str, gains: pd.DataFrame, flows: pd.DataFrame) -> Chart:
             "Density, vehicles/km", "Flow, vehicles/h", curves, title="Steady traffic", y_limits=flow_limits
         ),
     ]
-    return Chart("How each driver passes on waves, and what flow it carries", data, panels)
+    return Chart("How each driver passes on waves, and what flow it carries", panels)

@@ -5,7 +5,7 @@ from math import ceil
 
 from followlab.report.figures.charts import Chart
 
-FULL_WIDTH, HALF_WIDTH = 76.0, 37.0
+FULL_WIDTH, HALF_WIDTH, CUBE = 76.0, 37.0, 46.0
 TITLE, LEGEND_LINE, PANEL_TITLE, X_AXIS, Y_AXIS = 3.9, 1.7, 1.9, 4.2, 5.2
 COLOUR_BAR, ROW, LETTER, LEGEND_KEY = 6.5, 1.75, 0.56, 4.2
 
@@ -33,6 +33,8 @@ class Geometry:
 
 def lay_out(chart: Chart) -> Geometry:
     panels = chart.panels
+    if panels[0].z_label:
+        return Geometry(CUBE, CUBE, [Frame(0.14, 0.07, 0.82, 0.83, True, True, True)], len(chart.legend))
     columns = min(chart.columns, len(panels))
     rows = ceil(len(panels) / columns)
     width = FULL_WIDTH if columns > 1 else HALF_WIDTH

@@ -1,5 +1,6 @@
-"""A chart as a plotly figure. It is built as a plain dictionary, as plotly's classes take far longer."""
+"""A chart as a plotly figure, in the dictionary form that plotly.js draws."""
 
+from collections.abc import Mapping
 from functools import partial
 from html import escape
 from typing import Any
@@ -8,44 +9,65 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from numpy.typing import ArrayLike
+from plotly.io import to_html
 
-from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Layer, Line, Panel
-from followlab.report.render.geometry import FULL_WIDTH, TITLE, Frame, lay_out
+from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Layer, Line, Mesh, Panel, Surface
+from followlab.report.render.geometry import CUBE, HALF_WIDTH, TITLE, Frame, Geometry, lay_out
 from followlab.report.text.vocabulary import FAINT, GREY, INK
 
 FONT_PX = 13
 FONT = {"family": "system-ui, Helvetica, Arial, sans-serif", "size": FONT_PX - 1, "color": INK}
 AXIS = {"showline": True, "linecolor": GREY, "gridcolor": FAINT, "zeroline": False, "ticks": "outside"}
 AXIS |= {"ticklen": 4, "tickcolor": GREY, "hoverformat": ".4~g"}
+CAMERA = {"eye": {"x": 1.65, "y": 1.25, "z": 0.8}, "center": {"x": 0, "y": 0, "z": -0.15}}
 text = partial(escape, quote=False)  # plotly reads tags in any label
 
 Spec = dict[str, Any]
 
 
-def on_screen(chart: Chart) -> Spec:
+def on_screen(chart: Chart, data: str) -> Spec:
+    """`data` is the source's label, which says if it is simulated."""
     geometry = lay_out(chart)
-    layout = heading(chart.title, chart.data, geometry.height, geometry.width == FULL_WIDTH)
+    layout = _layout(chart.title, data, geometry)
     traces, unnamed = [], set(chart.legend)
     for number, (panel, frame) in enumerate(zip(chart.panels, geometry.frames, strict=True), 1):
-        x, y = (f"{axis}{number if number > 1 else ''}" for axis in "xy")
-        layout[f"xaxis{x[1:]}"], layout[f"yaxis{y[1:]}"] = _axes(panel, frame, x, y)
-        _annotate(layout, panel, x, y)
+        if panel.z_label:
+            layout["scene"], place = _scene(panel, frame), {}
+        else:
+            x, y = (f"{axis}{number if number > 1 else ''}" for axis in "xy")
+            layout[f"xaxis{x[1:]}"], layout[f"yaxis{y[1:]}"] = _axes(panel, frame, x, y)
+            _annotate(layout, panel, x, y)
+            place = {"xaxis": x, "yaxis": y}
         for layer, colour in panel.coloured():
-            shared = {"xaxis": x, "yaxis": y, "name": text(layer.name), "legendgroup": text(layer.name)}
-            *behind, main = _traces(layer, colour, frame)
+            shared = place | {"name": text(layer.name), "legendgroup": text(layer.name)}
+            *behind, main = _traces(layer, colour, panel, frame)
             traces += [trace | shared | {"showlegend": False} for trace in behind]
             traces.append(main | shared | {"showlegend": layer.name in unnamed})
             unnamed.discard(layer.name)
     return {"data": traces, "layout": layout}
 
 
-def heading(title: str, data: str, height: float, full_width: bool) -> Spec:
-    """The layout that every figure starts from. `height` is in font sizes."""
+def figure_page(title: str, figures: Mapping[str, Spec]) -> str:
+    """The figures in one page that opens offline."""
+    parts = [
+        to_html(figure, full_html=False, include_plotlyjs=not number, div_id=name, validate=False)
+        for number, (name, figure) in enumerate(figures.items())
+    ]
+    head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{text(title)}</title>'
+    return f'{head}<body style="max-width: 960px; margin: auto">{"".join(parts)}</body></html>'
+
+
+def _layout(title: str, data: str, geometry: Geometry) -> Spec:
+    height = geometry.height
     subtitle = {"text": text(data), "font": {"size": FONT_PX - 1, "color": "#5b6573"}}
     place = {"x": 0.005, "xanchor": "left", "y": 1 - 1.3 / height, "yanchor": "bottom"}
     return {
         "title": {"text": text(title), "subtitle": subtitle, "font": {"size": 14, "weight": 600}, **place},
         "font": FONT,
+        # So that neither plotly's default template nor kedro-viz's dark theme restyles the figure.
+        "template": {},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
         "height": round(height * FONT_PX),
         "margin": dict.fromkeys("lrtb", 0) | {"autoexpand": False},
         "showlegend": True,
@@ -56,12 +78,13 @@ def heading(title: str, data: str, height: float, full_width: bool) -> Spec:
             "yanchor": "top",
             "bgcolor": "rgba(0,0,0,0)",
             "tracegroupgap": 0,
+            "itemsizing": "constant" if geometry.width == CUBE else "trace",
         },
         "hovermode": "closest",
         "barmode": "overlay",
         "annotations": [],
         "shapes": [],
-        "meta": {"full_width": full_width},
+        "meta": {"full_width": geometry.width > HALF_WIDTH},
     }
 
 
@@ -93,6 +116,15 @@ def _axes(panel: Panel, frame: Frame, x: str, y: str) -> tuple[Spec, Spec]:
     return across, up
 
 
+def _scene(panel: Panel, frame: Frame) -> Spec:
+    labels = panel.x_label, panel.y_label, panel.z_label
+    axes = {
+        f"{axis}axis": {"title": {"text": text(label)}} for axis, label in zip("xyz", labels, strict=True)
+    }
+    domain = {"x": [0, 0.9], "y": [0, frame.bottom + frame.height]}
+    return axes | {"aspectmode": "cube", "camera": CAMERA, "domain": domain}
+
+
 def _annotate(layout: Spec, panel: Panel, x: str, y: str) -> None:
     above = {"yref": f"{y} domain", "y": 1, "yanchor": "bottom", "showarrow": False}
     if panel.title:
@@ -110,10 +142,18 @@ def _annotate(layout: Spec, panel: Panel, x: str, y: str) -> None:
             layout["annotations"].append(above | {"text": text(label), "xref": x, "x": at})
 
 
-def _traces(layer: Layer, colour: str, frame: Frame) -> list[Spec]:
+def _traces(layer: Layer, colour: str, panel: Panel, frame: Frame) -> list[Spec]:
     match layer:
         case Line():
             return _line(layer, colour)
+        case Dots() if panel.z_label:
+            marker = {"color": colour} | ({"size": 1.6, "opacity": 0.5} if layer.small else {"size": 3.5})
+            look: Spec = {
+                "mode": "markers",
+                "marker": marker,
+                "visible": "legendonly" if layer.hidden else True,
+            }
+            return [_in_space("scatter3d", layer.x, layer.y, layer.z, panel) | look]
         case Dots():
             return [_dots(layer, colour)]
         case Bars():
@@ -122,6 +162,32 @@ def _traces(layer: Layer, colour: str, frame: Frame) -> list[Spec]:
             return [bars | labels | {"hoverinfo": "x", "cliponaxis": False, "constraintext": "none"}]
         case Heat():
             return [_heat(layer, frame)]
+        case Surface():
+            bar = {"title": {"text": f"{text(layer.name)}'s sd"}, "len": 0.5, "thickness": 12, "x": 0.88}
+            shades = values(np.nan_to_num(layer.sd, nan=np.nanmax(layer.sd)), 6)
+            look = {"surfacecolor": shades, "colorscale": [[0, colour], [1, "#DDEEF8"]], "colorbar": bar}
+            return [_in_space("surface", layer.x, layer.y, layer.z, panel) | look | {"opacity": 0.8}]
+        case Mesh():
+            return _mesh(layer.triangles, colour)
+
+
+def _in_space(kind: str, x: ArrayLike, y: ArrayLike, z: ArrayLike, panel: Panel | None = None) -> Spec:
+    """A 3-D trace. With its `panel`, it gives a point's coordinates under the pointer."""
+    trace: Spec = {"type": kind, "x": values(x, 6), "y": values(y, 6), "z": values(z, 6)}
+    if panel is None:
+        return trace | {"hoverinfo": "skip"}
+    labels = zip("xyz", (panel.x_label, panel.y_label, panel.z_label), strict=True)
+    return trace | {"hovertemplate": "<br>".join(f"{text(label)} %{{{axis}:.3f}}" for axis, label in labels)}
+
+
+def _mesh(triangles: np.ndarray, colour: str) -> list[Spec]:
+    outlines = np.concatenate([triangles[:, [0, 1, 2, 0]], np.full((len(triangles), 1, 3), np.nan)], axis=1)
+    edges = {"mode": "lines", "line": {"color": colour, "width": 1.5}}
+    corners = dict(zip("ijk", np.arange(3 * len(triangles)).reshape(-1, 3).T.tolist(), strict=True))
+    return [
+        _in_space("scatter3d", *outlines.reshape(-1, 3).T) | edges,
+        _in_space("mesh3d", *triangles.reshape(-1, 3).T) | corners | {"color": colour, "opacity": 0.25},
+    ]
 
 
 def _line(line: Line, colour: str) -> list[Spec]:
