@@ -17,10 +17,11 @@ def make_roster(
     events: pd.DataFrame, pairs: str = "human", split_seed: int = 0, *, check_units: bool = True
 ) -> pd.DataFrame:
     """The roster of any table of events, after the checks that a pipeline makes."""
-    return roster_of(_admitted(events, check_units), pairs, split_seed)
+    return roster_of(admitted(events, check_units), pairs, split_seed)
 
 
-def _admitted(events: pd.DataFrame, check_units: bool) -> pd.DataFrame:
+def admitted(events: pd.DataFrame, check_units: bool) -> pd.DataFrame:
+    """Any table of events, checked, with repeats joined, and with the labels that extraction gives."""
     events, repeats = count_once(checked(events, check_units=check_units))
     tell_left_out(repeats)
     unknown = {"scene": "", "follower": events["event"], "leader_length": USUAL_SIZE["car"][0]}
@@ -51,7 +52,7 @@ def held_out(test: pd.DataFrame, left_out: pd.DataFrame) -> pd.DataFrame:
 
 def events_of(events: pd.DataFrame, roster: pd.DataFrame, style: pd.Series) -> pd.DataFrame:
     """The steps of the events that `make_roster` found in a table, with `driver`, `split` and `style`."""
-    events = _admitted(events, check_units=False)
+    events = admitted(events, check_units=False)
     return steps_of(events.assign(event=as_text(events["event"])), roster, style)
 
 

@@ -1,0 +1,9 @@
+from .drivers.base import Driver as Driver
+from .drivers.store import load_driver as load_driver
+from .learning.training import train as train
+from .project import load as load
+from .reading import read_events as read_events
+from .scoring.metrics import score as score
+from .simulation.rollout import drive as drive
+from .simulation.rollout import follow as follow
+from .version import __version__ as __version__

@@ -1,0 +1,5 @@
+"""The installed version, which pyproject.toml sets."""
+
+from importlib.metadata import version
+
+__version__ = version("followlab")
