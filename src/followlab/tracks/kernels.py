@@ -5,14 +5,21 @@ than over a loop. So kernels are plain loops that fill arrays which their caller
 """
 
 import numpy as np
-from numba import njit
+from numba import carray, njit, types
 
-# Without allocations there are no references to count, which would take most of the leader search's time.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+kernel = njit(cache=True, error_model="numpy")
+inlined = njit(forceinline=True, error_model="numpy")  # for what only kernels call
 
-kernel = njit(cache=True, **_OPTIONS)  # type: ignore[call-overload]
-# For what only kernels call.
-inlined = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)  # type: ignore[call-overload]
+
+@njit(forceinline=True, locals={"data": types.voidptr})
+def borrowed(array: np.ndarray) -> np.ndarray:
+    """For use within a kernel: a view of one of its contiguous arguments, with no count of references.
+
+    numba counts at each call that is passed an array, which would take most of the leader search's time.
+    """
+    assert array.flags.c_contiguous
+    data = array.ctypes
+    return carray(data, array.shape, array.dtype)
 
 
 def read_only(values: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from followlab.core.columns import codes
 from followlab.tracks.cleaning import group_order
-from followlab.tracks.kernels import inlined, kernel
+from followlab.tracks.kernels import borrowed, inlined, kernel
 from followlab.tracks.lanes import Lanes
 from followlab.tracks.paths import ACROSS, ALONG, COS, HALF_LENGTH, SIN, Paths, X, Y, Z
 from followlab.tracks.schema import MOTOR_VEHICLES
@@ -63,6 +63,7 @@ def _measure_gaps(
     gap: np.ndarray,
     offset: np.ndarray,
 ) -> None:
+    paths = _borrowed_paths(paths)
     points = paths.points
     # A path that will move inward on a bend is shorter than the lane; running sums give by how much.
     for row in range(1, len(leader)):
@@ -77,6 +78,25 @@ def _measure_gaps(
                 crossed = abs(points[last, ACROSS] - points[first, ACROSS])
                 along += shorter * min(max(crossed / _WANDER_M - 1, 0), 1)
             gap[row], offset[row] = along - points[row, HALF_LENGTH] - points[other, HALF_LENGTH], link.across
+
+
+@inlined
+def _borrowed_paths(paths: Paths) -> Paths:
+    points, starts, track, metre_starts, rows = paths
+    return Paths(borrowed(points), borrowed(starts), borrowed(track), borrowed(metre_starts), borrowed(rows))
+
+
+@inlined
+def _borrowed_lanes(lanes: Lanes) -> Lanes:
+    return Lanes(
+        borrowed(lanes.id),
+        borrowed(lanes.neighbours),
+        borrowed(lanes.neighbour_starts),
+        borrowed(lanes.changes),
+        borrowed(lanes.unwitnessed),
+        borrowed(lanes.changing),
+        lanes.flat,
+    )
 
 
 @inlined
@@ -184,6 +204,7 @@ def _search(
     leader: np.ndarray,
 ) -> None:
     """From each vehicle, scan both ways until nothing can be nearer. A moment's `rows` ascend in x."""
+    paths, lanes = _borrowed_paths(paths), _borrowed_lanes(lanes)
     points, moment = paths.points, 0
     for index, row in enumerate(rows):
         moment += index == moments[moment + 1]
