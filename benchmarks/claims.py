@@ -15,7 +15,7 @@ from followlab.parallel.tasks import parallel_map, spread_over
 from followlab.project import load, open_session
 from followlab.scoring.intervals import ratio_limits
 from followlab.scoring.leaderboard import score_limits, score_tables
-from followlab.scoring.metrics import SUMS
+from followlab.scoring.registry import terms
 
 NAMES = ("waymo_events", "ngsim_events", "ngsim_pairs")
 DRIVERS = (6, 10, 18, 41, 100)
@@ -84,7 +84,9 @@ def whole_tables(errors, steps, drivers, trials, rng):
     for _ in range(trials):
         chosen = rng.integers(len(steps), size=drivers)
         index = pd.MultiIndex.from_product([range(len(errors)), range(drivers)], names=["model", "driver"])
-        scores = pd.DataFrame(1.0, index, [*SUMS, "ttc", "recorded_ttc", "recorded_jerk_sum"]).reset_index()
+        scores = pd.DataFrame(
+            1.0, index, [*terms(), "ttc", "recorded_ttc", "recorded_jerk_sum"]
+        ).reset_index()
         scores = scores.assign(event=scores["driver"], seed=0, crashed=False)
         scores = scores.assign(gap_error=errors[:, chosen].ravel(), steps=np.tile(steps[chosen], len(errors)))
         styles = scores.assign(group=np.where(scores["driver"] % 2, "aggressive", "non_aggressive"))

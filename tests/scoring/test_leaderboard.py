@@ -4,13 +4,13 @@ import pytest
 
 from followlab.scoring.intervals import ratio_limits
 from followlab.scoring.leaderboard import score_table, score_tables
-from followlab.scoring.metrics import SUMS
+from followlab.scoring.registry import terms
 
 
 def scores(model, errors, seed=0, drivers=None):
     events = np.arange(len(errors))
     table = pd.DataFrame(
-        {"event": events, "driver": events if drivers is None else drivers, **dict.fromkeys(SUMS, 1.0)}
+        {"event": events, "driver": events if drivers is None else drivers, **dict.fromkeys(terms(), 1.0)}
     )
     rest = {"ttc": 5.0, "recorded_ttc": 6.0, "recorded_jerk_sum": 2.0, "crashed": False, "group": "all"}
     return table.assign(model=model, seed=seed, gap_error=errors, **rest)

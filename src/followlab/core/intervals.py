@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-RISK = 0.05
-QUANTILES = (RISK / 2, 1 - RISK / 2)
+ALPHA = 0.05  # the significance level
+QUANTILES = (ALPHA / 2, 1 - ALPHA / 2)
 
 
 def interval(name: str, draws: ArrayLike) -> dict[str, float]:
@@ -20,6 +20,6 @@ def joint_margins(draws: np.ndarray, units: ArrayLike, comparisons: int) -> np.n
 
     `units` is how many drivers the rarer side of each has. Resampling so few understates the spread.
     """
-    freedom = np.maximum(np.asarray(units) - 1, 1)
-    spread = pd.DataFrame(draws.reshape(len(draws), -1)).std().to_numpy() * np.sqrt(1 + 1 / freedom)
-    return stdtrit(freedom, 1 - RISK / 2 / comparisons) * spread
+    dof = np.maximum(np.asarray(units) - 1, 1)
+    spread = pd.DataFrame(draws.reshape(len(draws), -1)).std().to_numpy() * np.sqrt(1 + 1 / dof)
+    return stdtrit(dof, 1 - ALPHA / 2 / comparisons) * spread

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from followlab.scoring.intervals import FEWEST_DRIVERS, ratio_limits
+from followlab.scoring.registry import SCORES
 
-# Each is this power of the summed gap error over what all models share, so one test serves both.
-COMPARED = {"rmspe_gap": 0.5, "mse_gap": 1.0}
+# Each is a power of the summed gap error over what all models share, so one test serves both.
+COMPARED = ("rmspe_gap", "mse_gap")
 ENDS = ("", "_low", "_high")
-WEIGHT_OF_ALL = 3  # group `all` has the predictive scores, so it gets this many times a style's risk
+WEIGHT_OF_ALL = 3  # group `all` has the predictive scores, so it gets this many times a style's alpha
 
 
 class Entry(NamedTuple):
@@ -23,13 +24,13 @@ class Entry(NamedTuple):
     events: frozenset
 
 
-def share_risk(groups: Mapping[str, Sequence[Entry]], risk: float) -> dict[str, float]:
-    """Each group's part of the risk. A group in which nothing can be tested takes none."""
+def split_alpha(groups: Mapping[str, Sequence[Entry]], alpha: float) -> dict[str, float]:
+    """Each group's part of the family-wise error rate. A group in which nothing can be tested takes none."""
     weights = {
         name: (WEIGHT_OF_ALL if name == "all" else 1) * _comparable(entries)[1:].any()
         for name, entries in groups.items()
     }
-    return {name: risk * weight / max(1, sum(weights.values())) for name, weight in weights.items()}
+    return {name: alpha * weight / max(1, sum(weights.values())) for name, weight in weights.items()}
 
 
 def _comparable(entries: Sequence[Entry]) -> np.ndarray:
@@ -42,7 +43,7 @@ def _comparable(entries: Sequence[Entry]) -> np.ndarray:
     )
 
 
-def differences_within(entries: Sequence[Entry], risk: float) -> pd.DataFrame:
+def differences_within(entries: Sequence[Entry], alpha: float) -> pd.DataFrame:
     """Each entry less each earlier one, its `rival`. The index holds the places of the two."""
     rival, model = np.triu_indices(len(entries), 1)
     table = pd.DataFrame(entry.row for entry in entries)
@@ -54,16 +55,16 @@ def differences_within(entries: Sequence[Entry], risk: float) -> pd.DataFrame:
         errors = [entry.gap_errors for entry in compress(entries, comparable)]
         among = comparable.cumsum() - 1
         factors[:, tested] = ratio_limits(
-            errors, among[model[tested]], among[rival[tested]], risk, jointly=True
+            errors, among[model[tested]], among[rival[tested]], alpha, jointly=True
         )
 
     pairs = own.filter(["model", "group", "setting"]).join(
         other.filter(["model", "setting"]).add_prefix("rival_")
     )
     pairs = pairs.rename(columns={"rival_model": "rival"}).assign(drivers=own["drivers"])
-    for name, power in COMPARED.items():
+    for name in COMPARED:
         own_score, other_score = (side[[name + end for end in ENDS]].to_numpy().T for side in (own, other))
-        limits = _difference_limits(own_score, other_score, factors**power)
+        limits = _difference_limits(own_score, other_score, factors ** SCORES[name].power)
         pairs[[f"{name}_difference{end}" for end in ENDS]] = limits.T
     ratio = own["mse_gap"] / other["mse_gap"]
     return pairs.assign(

@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from followlab.core.intervals import RISK
-from followlab.scoring.differences import COMPARED, ENDS, Entry, differences_within, share_risk
+from followlab.core.intervals import ALPHA
+from followlab.scoring.differences import COMPARED, ENDS, Entry, differences_within, split_alpha
 from followlab.scoring.intervals import ratio_limits
-from followlab.scoring.metrics import RATIOS, SUMS, summarise
+from followlab.scoring.metrics import summarise
+from followlab.scoring.registry import SCORES, terms
 
-ERRORS = ("rmspe_gap", "rmspe_speed", "mse_gap", "mse_speed")
 BASELINES = ("idm", "speed_match")
 BEST = "best"  # the first of a group
 
@@ -22,10 +22,10 @@ def score_table(event_scores: pd.DataFrame) -> pd.DataFrame:
     return score_tables(event_scores)[0]
 
 
-def score_tables(event_scores: pd.DataFrame, risk: float = RISK) -> tuple[pd.DataFrame, pd.DataFrame]:
+def score_tables(event_scores: pd.DataFrame, alpha: float = ALPHA) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The `score_table`, and a row for every two of its rows in a group: `model` less the better `rival`.
 
-    `risk` is the chance that any difference, in any group, is wrongly called `real`.
+    `alpha` is the chance that any difference, in any group, is wrongly called `real`.
     """
     keys = [key for key in ("model", "group", "setting") if key in event_scores]
     entries = [
@@ -37,9 +37,9 @@ def score_tables(event_scores: pd.DataFrame, risk: float = RISK) -> tuple[pd.Dat
     groups = {name: [entry for entry in entries if entry.row["group"] == name] for name in names}
 
     scores, differences = [], []
-    for name, own_risk in share_risk(groups, risk).items():
+    for name, own_alpha in split_alpha(groups, alpha).items():
         table = pd.DataFrame(entry.row for entry in groups[name])
-        pairs = differences_within(groups[name], own_risk)
+        pairs = differences_within(groups[name], own_alpha)
         scores.append(table.join(_against_rivals(table, pairs)) if len(entries) > 1 else table)
         differences.append(pairs)
     return pd.concat(scores, ignore_index=True), pd.concat(differences, ignore_index=True)
@@ -48,15 +48,16 @@ def score_tables(event_scores: pd.DataFrame, risk: float = RISK) -> tuple[pd.Dat
 def _entry(labels: dict, scores: pd.DataFrame) -> Entry:
     by_seed = pd.DataFrame([summarise(table) for _, table in scores.groupby("seed")])
     once = scores.drop_duplicates("event")
-    by_driver = scores.groupby(["seed", "driver"])[SUMS].sum(skipna=False).unstack(fill_value=0)
-    sums = {name: by_driver[name].to_numpy(float) for name in SUMS}
+    by_driver = scores.groupby(["seed", "driver"])[list(terms())].sum(skipna=False).unstack(fill_value=0)
+    sums = {name: by_driver[name].to_numpy(float) for name in terms()}
 
     row = labels | {"events": len(once), "drivers": once["driver"].nunique(), "seeds": len(by_seed)}
-    for name in ERRORS:
+    plain = [name for name, score in SCORES.items() if not score.intervals]
+    for name in (name for name in SCORES if name not in plain):
         mean = by_seed[name].mean(skipna=False)
         low, high = mean * score_limits(name, sums) if np.isfinite(mean) else (np.nan, np.nan)
         row |= {name: mean, f"{name}_low": low, f"{name}_high": high, f"{name}_sd": by_seed[name].std()}
-    row |= by_seed[["jerk", "ttc", "crashes"]].mean().to_dict() | {
+    row |= by_seed[[*plain, "ttc", "crashes"]].mean().to_dict() | {
         "recorded_jerk": once["recorded_jerk_sum"].sum() / once["jerk_steps"].sum(),
         "recorded_ttc": once["recorded_ttc"].dropna().median(),
     }
@@ -64,9 +65,9 @@ def _entry(labels: dict, scores: pd.DataFrame) -> Entry:
 
 
 def score_limits(name: str, sums: dict[str, np.ndarray]) -> np.ndarray:
-    """The 95% interval of a metric of RATIOS, as factors of it, from SUMS by seed (row) and driver."""
-    factors = ratio_limits([sums[part] for part in RATIOS[name]], np.array([0]), np.array([1]))[:, 0]
-    return np.sqrt(factors) if name.startswith("rmspe") else factors
+    """The 95% interval of a score, as factors of it, from its sums by seed (row) and driver."""
+    factors = ratio_limits([sums[part] for part in SCORES[name].sums], np.array([0]), np.array([1]))[:, 0]
+    return factors ** SCORES[name].power
 
 
 def _against_rivals(table: pd.DataFrame, pairs: pd.DataFrame) -> pd.DataFrame:

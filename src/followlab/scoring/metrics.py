@@ -1,59 +1,38 @@
 """Scores of simulated against recorded driving. Each is built from per-event sums, which can be resampled."""
 
-import numpy as np
 import pandas as pd
 
-from followlab.core.units import DT
 from followlab.events.digests import refuse_learned
+from followlab.scoring.registry import SCORES, terms
 from followlab.simulation.kinematics import is_crash
 
-# Each is the ratio of two sums over events; an RMSPE is that ratio's root.
-RATIOS = {
-    "rmspe_gap": ("gap_error", "gap_square"),
-    "rmspe_speed": ("speed_error", "speed_square"),
-    "mse_gap": ("gap_error", "steps"),
-    "mse_speed": ("speed_error", "steps"),
-    "jerk": ("jerk_sum", "jerk_steps"),
-}
-SUMS = sorted({name for pair in RATIOS.values() for name in pair})
+_STATES = ["gap", "speed", "leader_speed", "recorded_gap", "recorded_speed"]
 
 
 def event_sums(driven: pd.DataFrame) -> pd.DataFrame:
     """Per event of a table from `drive`: the sums, the least TTC while closing, and whether it crashed."""
-    gap, speed, leader_speed, recorded_gap, recorded_speed = (
-        driven[["gap", "speed", "leader_speed", "recorded_gap", "recorded_speed"]].to_numpy(np.float64).T
-    )
-    has_jerk = (driven["event"] == driven["event"].shift(2)).to_numpy()
-    closing_speed = speed - leader_speed
+    driven = driven.astype(dict.fromkeys(_STATES, float)).reset_index(drop=True)
+    closing_speed, summed = driven["speed"] - driven["leader_speed"], terms()
     steps = pd.DataFrame(
         {
-            "steps": 1,
-            "gap_error": (gap - recorded_gap) ** 2,
-            "gap_square": recorded_gap**2,
-            "speed_error": (speed - recorded_speed) ** 2,
-            "speed_square": recorded_speed**2,
-            "jerk_sum": has_jerk * np.abs(np.diff(speed, 2, prepend=[0, 0])) / DT**2,
-            "jerk_steps": has_jerk,
-            "ttc": gap.clip(0) / np.where(closing_speed > 0, closing_speed, np.nan),
-            "crashed": is_crash(gap),
+            **{name: term(driven) for name, term in summed.items()},
+            "ttc": driven["gap"].clip(0) / closing_speed.where(closing_speed > 0),
+            "crashed": is_crash(driven["gap"].to_numpy()),
         }
-    ).groupby(driven["event"].reset_index(drop=True))
-    sums = steps[SUMS].sum(skipna=False).assign(ttc=steps["ttc"].min(), crashed=steps["crashed"].any())
-    return sums.rename_axis("event").reset_index()
+    ).groupby(driven["event"])
+    sums = steps[list(summed)].sum(skipna=False)
+    return sums.assign(ttc=steps["ttc"].min(), crashed=steps["crashed"].any()).reset_index()
 
 
-def ratios(totals: "pd.DataFrame | pd.Series | dict") -> dict:
-    """The metrics of RATIOS from summed SUMS."""
-    return {
-        name: (totals[top] / totals[bottom]) ** (0.5 if name.startswith("rmspe") else 1)
-        for name, (top, bottom) in RATIOS.items()
-    }
+def ratios(totals: pd.DataFrame | pd.Series) -> dict:
+    """The registered scores, from their sums."""
+    return {name: each.of(totals) for name, each in SCORES.items()}
 
 
 def summarise(sums: pd.DataFrame) -> dict[str, float]:
     """All metrics over the events of a table from `event_sums`."""
     counts = {"events": len(sums), "crashes": int(sums["crashed"].sum())}
-    return counts | ratios(sums[SUMS].sum(skipna=False)) | {"ttc": sums["ttc"].dropna().median()}
+    return counts | ratios(sums[list(terms())].sum(skipna=False)) | {"ttc": sums["ttc"].dropna().median()}
 
 
 def _refuse_learned_in(driven: pd.DataFrame) -> None:

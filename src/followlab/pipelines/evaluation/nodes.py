@@ -19,10 +19,10 @@ def compare_scores(
     """A report with folds compares the models twice, so each time gets half the risk of a false lead."""
     import pandas as pd
 
-    from followlab.core.intervals import RISK
+    from followlab.core.intervals import ALPHA
     from followlab.scoring.leaderboard import score_tables
 
-    tables = score_tables(pd.concat(available(event_scores)), RISK / 2 if folds else RISK)
+    tables = score_tables(pd.concat(available(event_scores)), ALPHA / 2 if folds else ALPHA)
     return [labelled(table, source, pairs, warmup_s) for table in tables]
 
 

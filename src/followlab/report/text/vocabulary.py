@@ -5,6 +5,8 @@ import zlib
 
 import pandas as pd
 
+from followlab.scoring.registry import SCORES
+
 PALETTE = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#009E73")  # safe for colour blindness
 INK, GREY, FAINT = "#1c2430", "#8a929e", "#e8ebef"
 
@@ -43,10 +45,6 @@ QUANTITIES = {
     "gap": "Gap, m",
     "speed": "Speed, m/s",
     "closing_speed": "Closing speed, m/s",
-    "rmspe_gap": "Gap RMSPE",
-    "rmspe_speed": "Speed RMSPE",
-    "mse_gap": "Gap MSE, m²",
-    "jerk": "Jerk, m/s³",
     "ttc": "TTC, s",
     "max_speed": "Top speed, m/s",
     "min_speed": "Least speed, m/s",
@@ -91,6 +89,8 @@ def model_colour(model: str) -> str:
 
 def quantity(column: str) -> str:
     """A column's heading, with its unit."""
+    if column in SCORES:
+        return SCORES[column].heading
     return QUANTITIES.get(column, column.replace("_", " ").capitalize())
 
 

@@ -1,0 +1,1 @@
+"""The scores that are ratios of sums over steps."""
