@@ -4,14 +4,17 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unavailable
+from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.evaluation.nodes import compare_drivers
 from followlab.pipelines.report import nodes
 from followlab.pipelines.report.pipeline import create_pipeline
+from followlab.report.legend import Legend
 from followlab.report.settings import ReportSettings
 from followlab.scoring.metrics import score_events
 from followlab.sources.settings import SourceSettings
 
 SOURCE = SourceSettings(title="Ring road")
+LEGEND = Legend.of(ALGORITHMS)
 WRITER = create_pipeline().only_nodes("report.write_report").nodes[0]
 STEPS = 20
 
@@ -36,7 +39,7 @@ def results_of(offsets, source=SOURCE, replay=0.001, training_events=None, prefi
         tables += [scores, pd.DataFrame([facts | {"trained_on": source.label}])]
     board, differences = compare_drivers(source, "human", warmup_s, 0, *tables)
     quality = pd.DataFrame({"measure": ["replay error, m²"], "value": [replay]})
-    names = (name.removeprefix("report.").replace(".", "_") for name in WRITER.inputs if ":" not in name)
+    names = (name.removeprefix("report.") for name in WRITER.inputs if ":" not in name)
     return {name: Unavailable(f"There is no {name}.") for name in names if name != "provenance"} | {
         "quality": quality,
         "leaderboard": board,
@@ -45,6 +48,6 @@ def results_of(offsets, source=SOURCE, replay=0.001, training_events=None, prefi
     }
 
 
-def written(results, source=SOURCE, raw="a.csv"):
+def written(results, source=SOURCE, raw="a.csv", legend=LEGEND):
     provenance = {"followlab": "1", "parameters": {"name": raw}, "raw": {raw: "00"}, "libraries": {}}
-    return nodes.write_report(source, ReportSettings(), provenance, **results)[1:]
+    return nodes.write_report(source, ReportSettings(), provenance, legend, **results)[1:]

@@ -6,15 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from followlab.learning.registry import ALGORITHMS
-from followlab.report.figures import models as driver_charts
+from followlab.report.figures import models as model_charts
 from followlab.report.figures import rewards as reward_charts
 from followlab.report.figures import traffic as traffic_charts
 from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Line, Panel
 from followlab.report.render.geometry import lay_out
 from followlab.report.render.paper import in_print
 from followlab.report.render.screen import on_screen
-from followlab.report.text.vocabulary import model_colour
-from tests.report.results import driven, results_of
+from tests.report.results import LEGEND, driven, results_of
 
 NAME = r"<b>$\nothing$"
 EVERY_LAYER = Chart(
@@ -61,7 +60,7 @@ def test_panels_lie_inside_the_figure_and_apart(count, columns, alike, rows):
 
 
 def test_every_model_has_a_colour_of_its_own():
-    assert len({model_colour(model) for model in [*ALGORITHMS, "mine", "yours"]}) == len(ALGORITHMS) + 2
+    assert len({LEGEND[model].colour for model in [*ALGORITHMS, "mine", "yours"]}) == len(ALGORITHMS) + 2
 
 
 def test_a_runaway_model_is_given_in_words_and_a_lead_by_chance_is_hollow():
@@ -69,18 +68,18 @@ def test_a_runaway_model_is_given_in_words_and_a_lead_by_chance_is_hollow():
     results = results_of(
         {"idm": spread, "lstm": spread[::-1] + 0.01, "gail": spread + 1, "sac": [400.0] * 20}
     )
-    errors, differences = driver_charts.leaderboard(results["leaderboard"]).panels
+    errors, differences = model_charts.leaderboard(results["leaderboard"], LEGEND).panels
     assert errors.remarks == ["", "", "", "20 →"]
     assert [(dots.colour, dots.hollow) for dots in differences.layers] == [
-        (model_colour("lstm"), True),
-        (model_colour("gail"), False),
+        (LEGEND["lstm"].colour, True),
+        (LEGEND["gail"].colour, False),
     ]
 
 
 def test_an_interval_off_the_scale_is_given_in_words():
     board = results_of({model: np.linspace(1, 2, 20) for model in ("idm", "lstm", "sac")})["leaderboard"]
     board.loc[2, ["rmspe_gap_low", "rmspe_gap_high"]] = 0.05, 40
-    errors = driver_charts.leaderboard(board).panels[0]
+    errors = model_charts.leaderboard(board, LEGEND).panels[0]
     assert errors.remarks == ["", "", "[0.050, 40] →"]
     assert errors.layers[2].whiskers is None
 
@@ -90,8 +89,8 @@ def test_an_interval_off_the_scale_is_given_in_words():
 )
 def test_the_leaderboard_draws_without_intervals_rivals_or_a_score(offsets):
     results = results_of(offsets)
-    chart = driver_charts.leaderboard(results["leaderboard"])
-    assert on_screen(chart, "d")["data"][0]["marker"]["color"] == model_colour("idm")
+    chart = model_charts.leaderboard(results["leaderboard"], LEGEND)
+    assert on_screen(chart, "d")["data"][0]["marker"]["color"] == LEGEND["idm"].colour
     assert in_print(chart, "d").startswith(b"%PDF")
 
 
@@ -99,19 +98,21 @@ def test_the_trade_off_marks_the_weights_that_crash():
     sweep = pd.DataFrame({"weight": [0, 3], "mse_gap": [5, 9], "crashes": [0, 0.5]}).assign(
         jerk=1, ttc=9, safety=1
     )
-    _, safe, crashing = reward_charts.trade_off(sweep).panels[0].layers
+    _, safe, crashing = reward_charts.trade_off(sweep, LEGEND["grpo"]).panels[0].layers
     assert (safe.labels, safe.hollow, crashing.labels, crashing.hollow) == (["0"], False, ["3"], True)
 
 
 def test_overlap_is_the_share_of_time_in_the_recorded_cells():
     rollouts = pd.concat([driven("idm", [0.0] * 4)[0], driven("sac", [0.0, -10.0, -10.0, 500.0])[0]])
-    titles = [panel.title for panel in driver_charts.density(rollouts).panels]
+    titles = [panel.title for panel in model_charts.density(rollouts, legend=LEGEND).panels]
     assert titles == ["Recorded", "IDM (100%)", "SAC (25%)"]
 
 
 def test_a_learning_curve_is_the_mean_over_seeds():
     curves = pd.DataFrame({"seed": [0, 0, 1, 1], "round": [5, 10, 5, 10], "mse_gap": [8.0, 2.0, 4.0, 4.0]})
-    (line,) = driver_charts.learning_curves(curves.assign(model="ppo", group="all")).panels[0].layers
+    (line,) = (
+        model_charts.learning_curves(curves.assign(model="ppo", group="all"), legend=LEGEND).panels[0].layers
+    )
     assert (list(line.x), list(line.y), list(line.band[0])) == ([50, 100], [6, 3], [4, 2])
 
 
@@ -124,7 +125,9 @@ def test_a_reward_map_keeps_its_orientation_its_blanks_and_its_agreement():
         seeds=3,
         agreement=0.62,
     )
-    (panel,) = reward_charts.reward_maps(cells.assign(model="airl", group="aggressive")).panels
+    (panel,) = reward_charts.reward_maps(
+        cells.assign(model="airl", group="aggressive"), LEGEND["airl"]
+    ).panels
     np.testing.assert_array_equal(panel.heat.z, [[1, 3], [2, np.nan]])
     assert (panel.x_label, panel.y_label) == ("Speed, m/s (at closing speed 0.0 m/s)", "Gap, m")
     assert panel.title == "Aggressive, r = 0.62"
@@ -133,7 +136,7 @@ def test_a_reward_map_keeps_its_orientation_its_blanks_and_its_agreement():
 def test_the_time_space_diagram_has_speeds_only_where_the_platoon_is():
     cars = pd.DataFrame({"time": [0, 0, 10, 10], "car": [0, 1] * 2, "position": [0, -100, 200, 100]})
     cars = cars.assign(speed=[20, 10] * 2, crashed=False, model="idm", group="all")
-    heat = traffic_charts.platoon(cars).panels[0].heat
+    heat = traffic_charts.platoon(cars, LEGEND).panels[0].heat
     road, at_start = np.asarray(heat.y), np.asarray(heat.z)[:, 0]
     assert np.isnan(at_start[road > 0]).all()
     assert at_start[road <= 0] == pytest.approx(20 + 100 * road[road <= 0])

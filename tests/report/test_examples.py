@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from followlab.report.figures.examples import choose_events, for_page, pick_examples
-from tests.report.results import driven
+from tests.report.results import LEGEND, driven
 
 
 @given(st.integers(1, 60), st.integers(4, 40), st.integers(0, 99))
@@ -29,7 +29,7 @@ def test_the_first_seed_is_shown_not_the_best():
     runs = [driven("idm", [5.0, 5.0], seed=3), driven("idm", [0.0, 0.0], seed=4)]
     rollouts, scores = zip(*runs, strict=True)
     examples = pick_examples(rollouts, pd.concat(scores), 10)
-    event = for_page(examples, ["idm"])["events"][0]
+    event = for_page(examples, ["idm"], LEGEND)["events"][0]
     assert set(event["recorded_gap"]) == {20}
     assert set(event["runs"][0]["gap"]) == {25}
     assert event["runs"][0]["rmspe_gap"] == 0.25

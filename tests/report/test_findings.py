@@ -7,17 +7,17 @@ from followlab.pipelines.evaluation.nodes import compare_scores
 from followlab.report.text.caveats import caveats
 from followlab.report.text.findings import findings
 from followlab.report.text.leads import leads_in
-from tests.report.results import SOURCE, driven, results_of
+from tests.report.results import LEGEND, SOURCE, driven, results_of
 
 SPREAD = np.linspace(1, 9, 40)
 
 
 def said(results):
-    return " ".join(" ".join(finding) for finding in findings(results)).replace("\xa0", " ")
+    return " ".join(" ".join(finding) for finding in findings(results, LEGEND)).replace("\xa0", " ")
 
 
 def warned(results, simulated=False):
-    return " ".join(" ".join(caveat) for caveat in caveats(results, simulated, 30))
+    return " ".join(" ".join(caveat) for caveat in caveats(results, LEGEND, simulated, 30))
 
 
 def test_the_best_model_and_its_score_are_named():

@@ -1,12 +1,15 @@
 import re
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from followlab.core.errors import Unavailable, Unsupported
+from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.drawing import draw
+from followlab.report.legend import Legend
 from followlab.sources.settings import SourceSettings
-from tests.report.results import results_of, written
+from tests.report.results import LEGEND, results_of, written
 
 MARKUP = '</script><!--<img src=x onerror="alert(1)"><a href="x">{{ 1 + 1 }}&amp;'
 OFFSETS = {"idm": [1.0, 2.0, -21.0], "lstm": [30.0, 1.0, 2.0]}
@@ -38,7 +41,7 @@ def test_a_source_without_events_still_gets_its_pareto_findings():
         "pareto_findings": "",
     }
     _, page = written(results)
-    assert "<b>No driver was scored.</b> The clips are too short." in page
+    assert "<b>No model was scored.</b> The clips are too short." in page
     assert "7 of 900 timesteps are Pareto-optimal." in page
     assert "12,345" in page
 
@@ -48,12 +51,47 @@ def test_with_neither_events_nor_a_front_there_is_no_report():
         written(results_of(OFFSETS) | {"quality": Unavailable("No event is left.")})
 
 
+def text_of(page):
+    """All that a reader can see."""
+    return " ".join(re.sub(r"<[^>]*>", " ", page.partition("</main>")[0]).split())
+
+
+@pytest.mark.parametrize(
+    ("chosen", "baselines"),
+    [
+        (["lstm"], None),
+        (["idm"], "IDM is the baseline."),
+        (["ppo", "sac"], None),
+        (["ppo", "speed_match", "idm"], "IDM and Speed matching are the baselines."),
+    ],
+)
+def test_the_page_speaks_only_of_the_chosen_models(chosen, baselines):
+    text = text_of(written(results_of({model: [miss] * 10 for miss, model in enumerate(chosen, 1)}))[1])
+    assert {model for model in ALGORITHMS if LEGEND[model].label in text} == set(chosen)
+    assert not any(f"There is no {model}." in text for model in ALGORITHMS)
+    assert baselines in text if baselines else "baseline" not in text
+    assert (f"Difference from {LEGEND[chosen[0]].label} (best)" in text) == (len(chosen) > 1)
+
+
+def test_a_chosen_models_missing_part_has_its_reason():
+    assert "There is no airl.reward_maps_figure." in written(results_of({"airl": [1.0]}))[1]
+
+
+def test_a_users_model_is_shown_as_it_declares_itself():
+    mine = replace(ALGORITHMS["adaptive"], label="Our model", colour="#123456")
+    bands = pd.DataFrame({"model": ["mine"], "group": "all", "coverage": 0.875, "mean_width": 3.0})
+    results = results_of({"mine": [1.0] * 10}) | {"mine.band_coverage": bands}
+    files, page = written(results, legend=Legend.of({"mine": mine}))
+    assert "Our model is the only model scored." in page and "background: #123456" in page
+    assert "Our model: 90\\% bands" in files["tables/mine_band_coverage.tex"].decode()
+
+
 @pytest.mark.slow
 def test_names_from_a_users_files_stay_text(visit, tmp_path):
     source = SourceSettings(title=MARKUP, credit=MARKUP, licence=MARKUP)
     results = results_of(OFFSETS | {MARKUP: [0.5] * 3}, source, prefix=MARKUP)
     chart = "followlab.report.figures.models:leaderboard"
-    drawn = draw(source.label, results["leaderboard"], chart=chart)
+    drawn = draw(source.label, results["leaderboard"], chart=chart, legend=LEGEND)
     results["leaderboard_figure"], results["leaderboard_print"] = drawn
     results["pareto_summary"] = Unavailable(f"{MARKUP} `{MARKUP}`")
     (file := tmp_path / "report.html").write_text(written(results, source, MARKUP)[1], encoding="utf-8")

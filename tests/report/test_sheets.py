@@ -12,7 +12,7 @@ from followlab.pipelines.evaluation.nodes import compare_scores
 from followlab.report.tables.results import make_sheets
 from followlab.report.tables.sheets import Sheet, latex_text
 from followlab.report.text.vocabulary import number
-from tests.report.results import SOURCE, driven, results_of
+from tests.report.results import LEGEND, SOURCE, driven, results_of
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_no_text_leaves_anything_for_latex_to_obey(text):
 def test_names_stay_text_in_latex_and_in_a_spreadsheet():
     name = r"=1+1 \input{x} 5% & more"
     sheet = Sheet(
-        "Scores", name, pd.DataFrame({"model": [name], "jerk": [0.123456]}), {"model": "", "jerk": ""}
+        "Scores", name, pd.DataFrame({"model": [name], "jerk": [0.123456]}), {"model": "", "jerk": ""}, LEGEND
     )
     assert r"=1+1 \textbackslash{}input\{x\} 5\% \& more & 0.123 \\" in sheet.as_latex()
     assert r"\input" not in sheet.as_latex()
@@ -46,7 +46,9 @@ def test_names_stay_text_in_latex_and_in_a_spreadsheet():
 
 
 def test_the_leaderboard_shows_intervals_and_the_recorded_followers():
-    sheet = make_sheets("Ring road", results_of({"idm": [3.0] * 10, "lstm": [2.0] * 10}))["leaderboard"]
+    sheet = make_sheets("Ring road", results_of({"idm": [3.0] * 10, "lstm": [2.0] * 10}), LEGEND)[
+        "leaderboard"
+    ]
     rows = [[cell.text for cell in row[:2]] for row in sheet.blocks["All drivers"]]
     assert rows == [["LSTM", "4 [4.00,\xa04.00]"], ["IDM", "9 [9.00,\xa09.00]"], ["Recorded", "–"]]
     assert sheet.data == "Ring road, human followers, no warm-up"
@@ -57,7 +59,7 @@ def test_cross_validation_shows_each_setting_against_the_baseline():
     folds = [driven(model, [miss] * 10)[1].assign(setting=setting) for model, setting, miss in settings]
     table, pairs = compare_scores(SOURCE, "human", 0.0, 5, *folds)
     results = results_of({"idm": [3.0] * 10}) | {"cross_validation": table, "fold_differences": pairs}
-    sheets = make_sheets("Ring road", results)
+    sheets = make_sheets("Ring road", results, LEGEND)
     best = sheets["cross_validation"].blocks["All drivers"][0]
     assert [best[column].text for column in (0, 1, 5)] == ["LSTM", "width=16", "−8 [−8.00,\xa0−8.00]"]
     pair = [cell.text for cell in sheets["fold_differences"].blocks["All drivers"][0]]

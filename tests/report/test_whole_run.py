@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from followlab.report.text.vocabulary import model_colour, model_name
+from tests.report.results import LEGEND
 
 pytestmark = pytest.mark.slow
 
@@ -24,7 +24,7 @@ def test_a_run_ends_with_the_path_of_the_report(demo_run):
 def test_a_run_sums_up_in_its_findings_and_prints_no_table(demo_run):
     ending = demo_run.printed.partition("\nFindings\n")[2]
     best = pd.read_csv(demo_run.newest("leaderboard.csv"))["model"][0]
-    assert ending.startswith(f"data: demo (simulated)\n- {model_name(best)} has the least gap error")
+    assert ending.startswith(f"data: demo (simulated)\n- {LEGEND[best].label} has the least gap error")
     assert "─" not in demo_run.printed and "Left out" not in ending
 
 
@@ -52,7 +52,9 @@ def test_every_section_is_there_and_every_figure_draws(page, demo_run):
 def test_the_findings_agree_with_the_leaderboard(page, demo_run):
     best = pd.read_csv(demo_run.newest("leaderboard.csv")).nsmallest(1, "mse_gap").iloc[0]
     assert (
-        page.locator(".claims b").first.inner_text().startswith(f"{model_name(best['model'])} has the least")
+        page.locator(".claims b")
+        .first.inner_text()
+        .startswith(f"{LEGEND[best['model']].label} has the least")
     )
     assert "The data is simulated." in page.locator(".caveats").inner_text()
 
@@ -70,7 +72,7 @@ def test_the_explorer_steps_through_events_and_shows_the_chosen_models(page, dem
     assert page.locator("#event option:checked").inner_text() == f"1. {worst['event']}"
     gap = next(line for line in lines() if line["name"] == "GRPO")
     assert gap["y"][-1] == pytest.approx(rollout["gap"].iloc[-1], abs=0.01)
-    assert gap["line"]["color"] == model_colour("grpo")
+    assert gap["line"]["color"] == LEGEND["grpo"].colour
     assert page.locator("#previous").is_disabled()
 
     first = lines()[0]["y"]

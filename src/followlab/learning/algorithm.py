@@ -20,7 +20,8 @@ class Output:
         filepath: `<layer>/<file>`. A `.csv` or `.parquet` file holds a DataFrame, any other bytes.
         show: The title under which a run prints it; without one it is not printed.
         columns: Those that are printed; by default all.
-        chart: The import path of a function that describes its figure, given the data's label and the table.
+        chart: The import path of `function(table, model)`, which describes its figure; `model` holds the
+            label and the colour.
     """
 
     name: str

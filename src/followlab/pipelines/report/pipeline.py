@@ -1,22 +1,28 @@
 """The `report` stage: a node for each figure, and one that writes the page."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
+from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.training.pipeline import MODELS
+from followlab.pipelines.training.pipeline import CUSTOM
 from followlab.pipelines.wiring import LABEL, node_function
+from followlab.report.legend import Legend
 
 FORMS = ("figure", "print")
+# Each figure's function in report/figures, and its datasets.
 CHARTS = {
     "funnel": ("data:funnel", "funnel"),
     "styles": ("data:styles", "style_points", "style_summary"),
+    "leader_gaps": ("leaders:by_speed", "leader_by_speed"),
+    "leader_rewards": ("leaders:rewards", "leader_reward_maps"),
+}
+CHARTS_WITH_LEGEND = {
     "leaderboard": ("models:leaderboard", "leaderboard"),
     "platoon": ("traffic:platoon", "platoon_trajectories"),
     "stability": ("traffic:stability", "string_gains", "flow_density"),
-    "leader_gaps": ("leaders:by_speed", "leader_by_speed"),
-    "leader_rewards": ("leaders:rewards", "leader_reward_maps"),
 }
 CHARTS_OF_EVERY_MODEL = {
     "learning_curves": ("models:learning_curves", "curves"),
@@ -43,17 +49,13 @@ RESULTS = (
 )  # fmt: skip
 
 
-def of_every_model(*tables: str) -> list[str]:
-    return [f"{model}.{table}" for model in MODELS for table in tables]
-
-
 def node(name: str, function: Any, inputs: Any, outputs: Any, partly: bool = True) -> Node:
     tags = ["accepts_unavailable"] if partly else []
     return Node(function, inputs, outputs, name=name, namespace="report", tags=tags)
 
 
-def drawing(name: str, function: str, chart: str, tables: list[str]) -> Node:
-    drawn = node_function(f"drawing:{function}", chart=f"followlab.report.figures.{chart}")
+def drawing(name: str, function: str, chart: str, tables: list[str], **options: Any) -> Node:
+    drawn = node_function(f"drawing:{function}", chart=f"followlab.report.figures.{chart}", **options)
     outputs = [f"report.{name}_{form}" for form in FORMS]
     return node(f"draw_{name}", drawn, [LABEL, *tables], outputs, partly=function != "draw")
 
@@ -71,7 +73,12 @@ def pareto_figures() -> Node:
     )
 
 
-def create_pipeline() -> Pipeline:
+def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
+    legend = Legend.of(models)
+
+    def of_every_model(*tables: str) -> list[str]:
+        return [f"{model}.{table}" for model in (*models, CUSTOM) for table in tables]
+
     steps = [
         node(
             "pick_examples",
@@ -81,19 +88,23 @@ def create_pipeline() -> Pipeline:
         ),
         *(drawing(name, "draw", chart, tables) for name, (chart, *tables) in CHARTS.items()),
         *(
-            drawing(name, "draw_models", chart, of_every_model(table))
+            drawing(name, "draw", chart, tables, legend=legend)
+            for name, (chart, *tables) in CHARTS_WITH_LEGEND.items()
+        ),
+        *(
+            drawing(name, "draw_models", chart, of_every_model(table), legend=legend)
             for name, (chart, table) in CHARTS_OF_EVERY_MODEL.items()
         ),
     ]
-    rewarding = [model for model, algorithm in ALGORITHMS.items() if algorithm.reward]
+    rewarding = [model for model, algorithm in models.items() if algorithm.reward]
     shown = [
         *RESULTS,
         *(output for step in steps for output in step.outputs),
         *(f"{model}.reward_maps_{form}" for model in rewarding for form in FORMS),
         *(f"pareto_{name}_figure" for name in PARETO_FIGURES),
     ]
-    inputs = {name.removeprefix("report.").replace(".", "_"): name for name in shown}
+    inputs = {name.removeprefix("report."): name for name in shown}
     inputs |= {"source": "params:source", "settings": "params:report", "provenance": "provenance"}
-    write = node_function("report.nodes:write_report")
+    write = node_function("report.nodes:write_report", legend=legend)
     page = node("write_report", write, inputs, ["findings", "paper_files", "report_page"])
     return Pipeline([*steps, pareto_figures(), page])

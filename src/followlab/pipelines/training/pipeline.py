@@ -10,6 +10,7 @@ from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.training import nodes, scoring_nodes
 from followlab.pipelines.wiring import LABEL, bound, node_function
+from followlab.report.legend import Legend
 
 CUSTOM = "custom"
 MODELS = (*ALGORITHMS, CUSTOM)
@@ -40,7 +41,11 @@ def template(model: str, algorithm: Algorithm) -> Pipeline:
         )
 
     def drawing(table: str, tags: list[str] = rest) -> Node:
-        drawn = node_function("drawing:draw", chart=f"followlab.report.figures.rewards:{table}")
+        drawn = node_function(
+            "drawing:draw",
+            chart=f"followlab.report.figures.rewards:{table}",
+            model=Legend.of({model: algorithm})[model],
+        )
         inputs = [LABEL, f"{model}.{table}"]
         return node(f"draw_{table}", drawn, inputs, f"{table}_figure", f"{table}_print", tags=tags)
 

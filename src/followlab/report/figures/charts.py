@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from followlab.report.text.vocabulary import PALETTE
+from followlab.report.legend import PALETTE
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ import pandas as pd
 from followlab.core.errors import Unsupported
 from followlab.core.units import RATE
 from followlab.report.figures.charts import Bars, Chart, Dots, Panel
-from followlab.report.text.vocabulary import GREY, GROUPS, PALETTE, number, quantity
+from followlab.report.legend import GREY, PALETTE
+from followlab.report.text.vocabulary import GROUPS, number, quantity
 
 STYLE_COLOURS = {"non_aggressive": PALETTE[0], "aggressive": PALETTE[4], "set_aside": GREY}
 MOST_DOTS = 3000

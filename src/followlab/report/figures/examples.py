@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from followlab.drivers.store import IDENTITY
+from followlab.report.legend import Legend
 from followlab.report.render.screen import values
-from followlab.report.text.vocabulary import main_group, model_colour, model_name
+from followlab.report.text.vocabulary import main_group
 
 MOST_POINTS = 150  # of a line
 SCORES = ["rmspe_gap", "mse_gap", "crashed"]
@@ -28,17 +30,17 @@ def pick_examples(rollouts: Sequence[pd.DataFrame], scores: pd.DataFrame, limit:
     """The first seed's rollouts on the chosen events, thinned, each with its event's scores."""
     scores = main_group(scores)
     scores = scores[scores["seed"] == scores.groupby("model")["seed"].transform("min")]
-    chosen, identity = choose_events(scores, limit), ["model", "group", "seed"]
+    chosen = choose_events(scores, limit)
     # Each table is cut before they are joined, since together they can fill gigabytes.
     steps = pd.concat(table[table["event"].isin(chosen)] for table in rollouts)
-    steps = steps.merge(scores[identity].drop_duplicates(), on=identity)
+    steps = steps.merge(scores[IDENTITY].drop_duplicates(), on=IDENTITY)
     runs = steps.groupby(["model", "event"])
     step, length = runs.cumcount(), runs["time"].transform("size")
     thinned = steps[(step % (1 + length // MOST_POINTS) == 0) | (step == length - 1)]
     return thinned.merge(scores[["model", "event", *SCORES]], on=["model", "event"])
 
 
-def for_page(examples: pd.DataFrame, models: list[str]) -> dict[str, Any]:
+def for_page(examples: pd.DataFrame, models: list[str], legend: Legend) -> dict[str, Any]:
     """What the explorer's script reads. An event's `runs` are in the order of `models`."""
     columns = {name: examples[name].to_numpy() for name in [*RECORDED, "gap", "speed", *SCORES]}
     rows = examples.groupby(["event", "model"]).indices
@@ -55,4 +57,4 @@ def for_page(examples: pd.DataFrame, models: list[str]) -> dict[str, Any]:
         }
         for event in examples["event"].unique()
     ]
-    return {"models": [{"name": model_name(m), "colour": model_colour(m)} for m in models], "events": events}
+    return {"models": [legend[model]._asdict() for model in models], "events": events}

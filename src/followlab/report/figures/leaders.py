@@ -4,7 +4,8 @@ import pandas as pd
 
 from followlab.report.figures.charts import Chart, Heat, Line, Panel
 from followlab.report.figures.rewards import PLANE, plane_panel
-from followlab.report.text.vocabulary import PALETTE, quantity
+from followlab.report.legend import PALETTE
+from followlab.report.text.vocabulary import quantity
 
 SIDES = {"behind_av": "Behind an AV", "behind_human": "Behind a human"}
 
@@ -30,7 +31,7 @@ def rewards(maps: pd.DataFrame) -> Chart:
     rows: dict[str, tuple] = {
         side: (name, "Reward, sd", (-2.5, 1.5), "viridis") for side, name in SIDES.items()
     }
-    rows["difference"] = ("AV less human (untested)", "Difference, sd", (-2, 2), "coolwarm")
+    rows["difference"] = ("AV minus human (untested)", "Difference, sd", (-2, 2), "coolwarm")
     panels = [
         plane_panel(cells, Heat.of(cells, column, *shading), title)
         for column, (title, *shading) in rows.items()

@@ -1,4 +1,4 @@
-"""Figures that compare the drivers: scores, leads, learning, and where each drives."""
+"""Figures that compare the models: scores, leads, learning, and where each drives."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +8,7 @@ import pandas as pd
 
 from followlab.core.errors import Unsupported
 from followlab.report.figures.charts import Chart, Dots, Heat, Line, Panel
+from followlab.report.legend import Legend
 from followlab.report.text.leads import leads_in
 from followlab.report.text.vocabulary import (
     GROUPS,
@@ -15,8 +16,6 @@ from followlab.report.text.vocabulary import (
     counted,
     first_group,
     main_group,
-    model_colour,
-    model_name,
     number,
     quantity,
 )
@@ -25,20 +24,22 @@ DENSITY_CELLS = 30
 FAR_WORSE = 8  # times the median
 
 
-def leaderboard(scores: pd.DataFrame) -> Chart:
+def leaderboard(scores: pd.DataFrame, legend: Legend) -> Chart:
     """Each group's gap errors, and under them each model's paired difference from the group's best."""
     models = list(pd.concat([main_group(scores), scores])["model"].unique())
     errors, differences, leads = [], [], leads_in(scores)
     for group, own in by_group(scores).items():
         title = f"{GROUPS[group]}, {counted(own['events'].iloc[0], 'event')}"
-        errors.append(_intervals(own, "rmspe_gap", models, quantity("rmspe_gap"), title=title))
+        errors.append(_intervals(own, "rmspe_gap", models, legend, quantity("rmspe_gap"), title=title))
         if len(behind := leads[leads["group"] == group]):
-            label = f"MSE less {model_name(own['model'].iloc[0])}'s, m²"
-            differences.append(_intervals(behind, "difference", models, label, mark=(0, "")))
+            label = f"MSE difference from {legend[own['model'].iloc[0]].label}, m²"
+            differences.append(_intervals(behind, "difference", models, legend, label, mark=(0, "")))
     return Chart("Gap error on test events, with 95% intervals", errors + differences, max(2, len(errors)))
 
 
-def _intervals(table: pd.DataFrame, column: str, models: list[str], label: str, **options: Any) -> Panel:
+def _intervals(
+    table: pd.DataFrame, column: str, models: list[str], legend: Legend, label: str, **options: Any
+) -> Panel:
     """A row for each model. One far worse than the rest is given in words, or it would flatten them."""
     far = FAR_WORSE * table[[column, f"{column}_high"]].max(axis=1).median()
     dots, remarks = [], dict.fromkeys(models, "")
@@ -49,17 +50,16 @@ def _intervals(table: pd.DataFrame, column: str, models: list[str], label: str, 
             whiskers = None if high > far else ([low], [high])
             remarks[model] = "" if whiskers else f"[{number(low)}, {number(high)}] →"
             place = [value], [models.index(model)]
-            dots.append(Dots("", *place, model_colour(model), whiskers, hollow=not row.get("real", True)))
+            dots.append(Dots("", *place, legend[model].colour, whiskers, hollow=not row.get("real", True)))
         else:
             remarks[model] = f"{number(value)} →"
-    names = [model_name(model) for model in models]
-    return Panel(label, "", dots, rows=names, remarks=list(remarks.values()), **options)
+    return Panel(label, "", dots, rows=legend.labels(models), remarks=list(remarks.values()), **options)
 
 
-def learning_curves(*tables: pd.DataFrame) -> Chart:
+def learning_curves(*tables: pd.DataFrame, legend: Legend) -> Chart:
     curves = pd.concat(tables, ignore_index=True)
     if "mse_gap" not in curves or curves["mse_gap"].isna().all():
-        raise Unsupported("No driver was trained in this run, so there is no learning curve.")
+        raise Unsupported("No model of this run was trained in rounds, so there is no learning curve.")
     curves = curves.dropna(subset=["round", "mse_gap"])
     panels = []
     for group, own in by_group(curves).items():
@@ -71,7 +71,8 @@ def learning_curves(*tables: pd.DataFrame) -> Chart:
             if len(error) > 1:
                 done = 100 * error.index / error.index.max()
                 band = (error["min"], error["max"]) if curve["seed"].nunique() > 1 else None
-                lines.append(Line(model_name(model), done, error["mean"], band, colour=model_colour(model)))
+                label, colour = legend[model]
+                lines.append(Line(label, done, error["mean"], band, colour=colour))
         # The first steps of a learner can be a thousand times worse, which would flatten the rest.
         last = own.groupby(["model", "seed"])["mse_gap"].last()
         highest = min(own["mse_gap"].max(), 3 * last.max())
@@ -81,8 +82,8 @@ def learning_curves(*tables: pd.DataFrame) -> Chart:
     return Chart("Closed-loop error on training and validation events", panels)
 
 
-def density(*rollouts: pd.DataFrame) -> Chart:
-    """Where the recorded followers and each driver spend their time, as means over seeds."""
+def density(*rollouts: pd.DataFrame, legend: Legend) -> Chart:
+    """Where the recorded followers and each model spend their time, as means over seeds."""
     group = first_group(*rollouts)
 
     def driven() -> Iterator[tuple[str, pd.DataFrame]]:
@@ -102,7 +103,7 @@ def density(*rollouts: pd.DataFrame) -> Chart:
     for model, own in driven():
         cells = np.stack([shares(run[["speed", "gap"]].to_numpy(float)) for _, run in own.groupby("seed")])
         overlap = np.minimum(cells, human).mean(0).sum() / human.sum()
-        maps[f"{model_name(model)} ({overlap:.0%})"] = cells.mean(0)
+        maps[f"{legend[model].label} ({overlap:.0%})"] = cells.mean(0)
     limits = (0, np.quantile(human[human > 0], 0.98))
     x, y = ((edges[1:] + edges[:-1]) / 2 for edges in (speeds, gaps))
     panels = [

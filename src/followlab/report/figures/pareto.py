@@ -8,7 +8,7 @@ import pandas as pd
 from followlab.core.errors import Unavailable
 from followlab.pareto.settings import OBJECTIVES
 from followlab.report.figures.charts import Chart, Dots, Layer, Line, Mesh, Panel, Surface
-from followlab.report.text.vocabulary import GREY, PALETTE
+from followlab.report.legend import GREY, PALETTE
 
 FRONT, DOMINATED, SURFACE, COMPARED = "#009E73", "#9A9A9A", "#0072B2", "#E69F00"
 DRIVERS = {"av": "Automated", "human": "Human"}

@@ -4,7 +4,8 @@ import pandas as pd
 
 from followlab.core.errors import Unsupported
 from followlab.report.figures.charts import Chart, Dots, Heat, Layer, Line, Panel
-from followlab.report.text.vocabulary import GROUPS, by_group, model_colour, model_name, quantity
+from followlab.report.legend import Entry
+from followlab.report.text.vocabulary import GROUPS, by_group, quantity
 
 PLANE = ["x_feature", "y_feature"]
 
@@ -18,7 +19,7 @@ def plane_panel(cells: pd.DataFrame, heat: Heat, title: str) -> Panel:
     )
 
 
-def reward_maps(maps: pd.DataFrame) -> Chart:
+def reward_maps(maps: pd.DataFrame, model: Entry) -> Chart:
     """Wen et al.'s Fig. 3: a row of three planes for each group."""
     panels = []
     for group, own in by_group(maps).items():
@@ -37,12 +38,12 @@ def reward_maps(maps: pd.DataFrame) -> Chart:
         if seeds > 1
         else "one seed, so agreement is unknown"
     )
-    return Chart(f"Reward recovered by {model_name(maps['model'].iloc[0])} ({basis})", panels)
+    return Chart(f"Reward recovered by {model.label} ({basis})", panels)
 
 
-def trade_off(sweep: pd.DataFrame) -> Chart:
-    """What each weight of the Pareto term buys in comfort and safety, and costs in likeness to people."""
-    colour = model_colour("grpo")
+def trade_off(sweep: pd.DataFrame, model: Entry) -> Chart:
+    """What each weight of the Pareto term buys in comfort and safety, and costs in imitation error."""
+    colour = model.colour
     kinds = {"No crash": sweep[sweep["crashes"] == 0], "With crashes": sweep[sweep["crashes"] > 0]}
     sides = {
         "jerk": ("Comfort: lower is better", quantity("jerk")),
@@ -56,5 +57,5 @@ def trade_off(sweep: pd.DataFrame) -> Chart:
             if len(own):
                 labels, crashed = [f"{weight:g}" for weight in own["weight"]], bool(own["crashes"].any())
                 layers.append(Dots(name, own["mse_gap"], own[column], colour, labels=labels, hollow=crashed))
-        panels.append(Panel("Gap MSE, m² (lower is more human)", label, layers, title=title))
-    return Chart("GRPO on validation events at each weight of the Pareto term (the labels)", panels)
+        panels.append(Panel("Imitation error: gap MSE, m²", label, layers, title=title))
+    return Chart(f"{model.label} on validation events at each weight of the Pareto term (the labels)", panels)

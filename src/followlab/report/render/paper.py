@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d.art3d import Poly3DCollection
 
 from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Layer, Line, Mesh, Panel, Surface
+from followlab.report.legend import FAINT
 from followlab.report.render.geometry import TITLE, Frame, Geometry, lay_out
-from followlab.report.text.vocabulary import FAINT
 
 FONT_PT = 6.8
 STYLE: Any = {

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from plotly.io import to_html
 
 from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Layer, Line, Mesh, Panel, Surface
+from followlab.report.legend import FAINT, GREY, INK
 from followlab.report.render.geometry import CUBE, HALF_WIDTH, TITLE, Frame, Geometry, lay_out
-from followlab.report.text.vocabulary import FAINT, GREY, INK
 
 FONT_PX = 13
 FONT = {"family": "system-ui, Helvetica, Arial, sans-serif", "size": FONT_PX - 1, "color": INK}

@@ -6,9 +6,11 @@ from typing import Any
 import pandas as pd
 
 from followlab.core.errors import Unavailable
+from followlab.report.legend import Legend
 from followlab.report.tables.sheets import Sheet
 from followlab.report.text.leads import leads_in
 from followlab.report.text.vocabulary import PAIRS, by_group
+from followlab.scoring.leaderboard import BASELINES
 
 INTERVALS = ", with 95% intervals"
 JOINT_INTERVALS = ", with simultaneous 95% intervals"
@@ -21,12 +23,18 @@ PAIR_COLUMNS = {
     "mse_gap_ratio": "Ratio",
     "real": "Lead",
 }
+BAND_COLUMNS = {"group": "", "coverage": "Share of steps covered", "mean_width": "Mean width, m"}
 
 
 def _usual(names: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), "")
 
 
+def _from_baselines(heading: str) -> dict[str, str]:
+    return {f"mse_gap_vs_{name}": f"{heading} from {{{name}}}" for name in BASELINES}
+
+
+# In a heading, {best} and a baseline's name in braces stand for that model's label.
 LAYOUTS = {
     "quality": ("What became of the rows", {"measure": "", "value": "", "percent": "%"}),
     "funnel": (
@@ -48,24 +56,16 @@ LAYOUTS = {
     ),
     "differences": (
         "Paired differences in gap MSE on test events, m²" + JOINT_INTERVALS,
-        {"model": "", "difference": "Less the best", "mse_gap_vs_idm": "Less IDM"}
-        | {"mse_gap_vs_speed_match": "Less speed matching"},
+        _usual("model") | {"difference": "Difference from {best}"} | _from_baselines("Difference"),
     ),
     "cross_validation": (
         "Cross-validation on non-test events" + INTERVALS,
         _usual("model setting events mse_gap rmspe_gap")
-        | {
-            "mse_gap_vs_idm": "MSE less IDM's",
-            "mse_gap_vs_speed_match": "Less speed matching's",
-            "crashes": "",
-        },
+        | _from_baselines("MSE difference")
+        | _usual("crashes"),
     ),
     "all_differences": ("Every two models on test events" + JOINT_INTERVALS, PAIR_COLUMNS),
     "fold_differences": ("Every two models in cross-validation" + JOINT_INTERVALS, PAIR_COLUMNS),
-    "adaptive_band_coverage": (
-        "The adaptive driver's 90% bands of the gap, on test events",
-        {"group": "", "coverage": "Share of steps covered", "mean_width": "Mean width, m"},
-    ),
     "stress_summary": (
         "Stress test",
         {"model": "", "equilibrium": "Steady gap", "equilibrium_gap": "Gap, m", "string_gain": ""}
@@ -97,30 +97,42 @@ LAYOUTS = {
 }
 
 
-def make_sheets(data: str, results: Mapping[str, Any]) -> dict[str, Sheet | Unavailable]:
-    tables = dict(results)
+def scored_models(results: Mapping[str, Any]) -> set[str]:
+    return set() if isinstance(board := results["leaderboard"], Unavailable) else set(board["model"])
+
+
+def make_sheets(data: str, results: Mapping[str, Any], legend: Legend) -> dict[str, Sheet | Unavailable]:
+    tables, layouts = dict(results), dict(LAYOUTS)
+    labels = {name: legend[name].label for name in BASELINES}
     if isinstance(results["quality"], Unavailable):
         tables["quality"] = results["track_quality"]
     if isinstance(sides := results["av_human_table"], pd.DataFrame):
         units = {name: metric["unit"] for name, metric in results["pareto_summary"]["metrics"].items()}
         tables["av_human_table"] = sides.assign(unit=sides["measure"].map(units | {"speed": "m/s"}))
-    if isinstance(bands := results["adaptive_band_coverage"], pd.DataFrame):
-        tables["adaptive_band_coverage"] = pd.concat(by_group(bands).values())
+    for model in sorted(scored_models(results)):
+        if isinstance(bands := results.get(name := f"{model}_band_coverage"), pd.DataFrame):
+            tables[name] = pd.concat(by_group(bands).values())
+            layouts[name] = f"{legend[model].label}: 90% bands of the gap, on test events", BAND_COLUMNS
     tables["all_differences"] = results["differences"]
-    for name in ("all_differences", "fold_differences"):
-        if isinstance(tables[name], pd.DataFrame) and tables[name].empty:
-            tables[name] = Unavailable("Only one model was scored.")
     tables["differences"] = board = results["leaderboard"]
     if isinstance(board, pd.DataFrame):
         paired = board.filter(regex="^(model|group|warmup_s|pairs|data|mse_gap_vs_(?!best).*)$")
-        tables["differences"] = paired.merge(leads_in(board), "left", ["model", "group"])
+        tables["differences"] = paired.merge(leads := leads_in(board), "left", ["model", "group"])
         tables["leaderboard"] = _with_recorded(board)
-    return {
-        name: table
-        if isinstance(table := tables[name], Unavailable)
-        else Sheet(title, _basis(data, table), table, columns)
-        for name, (title, columns) in LAYOUTS.items()
-    }
+        if leads.empty:
+            tables["differences"] = leads
+        best = legend.labels(leads["best"])
+        labels["best"] = f"{best[0]} (best)" if len(best) == 1 else "the group's best"
+
+    def sheet(name: str, title: str, columns: dict[str, str]) -> Sheet | Unavailable:
+        if isinstance(table := tables[name], Unavailable):
+            return table
+        if name.endswith("differences") and table.empty:
+            return Unavailable("Only one model was scored.")
+        headings = {column: heading.format_map(labels) for column, heading in columns.items()}
+        return Sheet(title, _basis(data, table), table, headings, legend)
+
+    return {name: sheet(name, *layout) for name, layout in layouts.items()}
 
 
 def _basis(data: str, table: pd.DataFrame) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from followlab.core.spreadsheet import to_csv
-from followlab.report.text.vocabulary import GROUPS, model_colour, model_name, quantity, with_interval
+from followlab.report.legend import Legend
+from followlab.report.text.vocabulary import GROUPS, quantity, with_interval
 
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -40,6 +41,7 @@ class Sheet:
     data: str
     table: pd.DataFrame
     columns: dict[str, str]
+    legend: Legend
 
     @property
     def shown(self) -> list[str]:
@@ -59,7 +61,7 @@ class Sheet:
         numeric = {name: self._is_number(name) for name in self.shown}
         blocks: dict[str, list[list[Cell]]] = {name: [] for name in ("", *GROUPS.values())}
         for row in self.table.to_dict("records"):
-            cells = [_cell(row, name, is_number) for name, is_number in numeric.items()]
+            cells = [_cell(row, name, is_number, self.legend) for name, is_number in numeric.items()]
             blocks[GROUPS[row["group"]] if grouped else ""].append(cells)
         return {name: rows for name, rows in blocks.items() if rows}
 
@@ -102,14 +104,14 @@ def latex_text(text: str) -> str:
     return "".join(c if c.isprintable() else " " for c in text).translate(_LATEX)
 
 
-def _cell(row: dict, column: str, is_number: bool) -> Cell:
+def _cell(row: dict, column: str, is_number: bool, legend: Legend) -> Cell:
     value = row[column]
     if is_number:
         return Cell(with_interval(row, column), value)
     if column == "real":
         return Cell("real" if value else "not shown")
     if column in ("model", "rival"):
-        return Cell(model_name(value), colour=model_colour(value))
+        return Cell(legend[value].label, colour=legend[value].colour)
     if column in ("measure", "metric"):
         return Cell(value.replace("idm_", "IDM ").replace("_", " "))
     return Cell(GROUPS[value] if column == "group" else "" if pd.isna(value) else str(value))

@@ -5,14 +5,15 @@ from typing import Any
 
 import pandas as pd
 
+from followlab.report.legend import Legend
 from followlab.report.text.findings import Finding
-from followlab.report.text.vocabulary import GROUPS, by_group, counted, listed, main_group, model_name, number
+from followlab.report.text.vocabulary import GROUPS, by_group, counted, listed, main_group, number
 from followlab.scoring.intervals import FEWEST_DRIVERS
 
 LARGE_REPLAY_SHARE = 0.1  # of the best model's error
 
 
-def caveats(results: Mapping[str, Any], simulated: bool, few_drivers: int) -> list[Finding]:
+def caveats(results: Mapping[str, Any], legend: Legend, simulated: bool, few_drivers: int) -> list[Finding]:
     found = [("The data is simulated.", "Nothing here is evidence about real drivers.")] if simulated else []
     if isinstance(leaders := results["leader_comparison"], pd.DataFrame):
         observed = [("The comparison of leaders is no experiment.", leaders["note"].iloc[0])]
@@ -20,6 +21,7 @@ def caveats(results: Mapping[str, Any], simulated: bool, few_drivers: int) -> li
         observed = []
     if not isinstance(board := results["leaderboard"], pd.DataFrame):
         return found + observed
+    board = board.assign(model=[legend[model].label for model in board["model"]])
     main = main_group(board)
     replay = results["quality"].set_index("measure")["value"]["replay error, m²"]
     return [
@@ -82,7 +84,7 @@ def _crashes(board: pd.DataFrame) -> Finding:
     if not board["crashes"].any():
         return "No model crashes on a test event.", ""
     main = main_group(board)
-    counts = [f"{model_name(row.model)} in {number(row.crashes)}" for row in main.itertuples() if row.crashes]
+    counts = [f"{row.model} in {number(row.crashes)}" for row in main.itertuples() if row.crashes]
     mean = ", as means over seeds" if main["seeds"].iloc[0] > 1 else ""
     sentences = [f"Of {counted(main['events'].iloc[0], 'event')}{mean}: {listed(counts)}."] if counts else []
     if per_style := _names(board.drop(main.index).query("crashes > 0")):
@@ -106,18 +108,18 @@ def _unequal_training(board: pd.DataFrame) -> Iterator[Finding]:
 
 
 def _names(rows: pd.DataFrame) -> str:
-    return listed([model_name(model) for model in rows["model"].unique()])
+    return listed(list(rows["model"].unique()))
 
 
 def _protocol(main: pd.DataFrame) -> Iterator[Finding]:
     first = main.iloc[0]
     if first["warmup_s"]:
         yield (
-            f"Each driver first watches {first['warmup_s']:g} s of the real follower.",
+            f"Each model first watches {first['warmup_s']:g} s of the real follower.",
             "Such scores cannot be set beside the papers', which have no warm-up.",
         )
     if elsewhere := sorted(set(main["trained_on"]) - {first["data"]}):
-        yield "The drivers were trained on other data.", f"They come from {listed(elsewhere)}."
+        yield "The models were trained on other data.", f"They come from {listed(elsewhere)}."
     if first["group"] != "all":
         yield (
             "These scores are for one style.",

@@ -1,29 +1,9 @@
-"""How things are named and coloured, the same in every figure, table and sentence."""
-
-import colorsys
-import zlib
+"""How groups, quantities and numbers are written, the same in every figure, table and sentence."""
 
 import pandas as pd
 
 from followlab.scoring.registry import SCORES
 
-PALETTE = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#009E73")  # safe for colour blindness
-INK, GREY, FAINT = "#1c2430", "#8a929e", "#e8ebef"
-
-# The two baselines are neutral, so that the learned drivers stand out against them.
-_MODELS = {
-    "recorded": ("Recorded", INK),
-    "speed_match": ("Speed matching", "#9aa0a8"),
-    "idm": ("IDM", "#8c613c"),
-    "lstm": ("LSTM", "#56B4E9"),
-    "gail": ("GAIL", "#E69F00"),
-    "airl": ("AIRL", "#a6a51b"),
-    "iqlearn": ("IQ-Learn", "#0072B2"),
-    "ppo": ("PPO", "#CC79A7"),
-    "sac": ("SAC", "#6f42c1"),
-    "grpo": ("GRPO", "#009E73"),
-    "adaptive": ("Adaptive", "#D5401E"),
-}
 GROUPS = {
     "all": "All drivers",
     "non_aggressive": "Non-aggressive",
@@ -73,18 +53,6 @@ def first_group(*tables: pd.DataFrame) -> str:
 def main_group(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of group `all` or, if that was not trained, of the first style."""
     return table[table["group"] == first_group(table)]
-
-
-def model_name(model: str) -> str:
-    return _MODELS[model][0] if model in _MODELS else model
-
-
-def model_colour(model: str) -> str:
-    """A user's model gets its colour from its name, so it keeps it whatever else is drawn."""
-    if model in _MODELS:
-        return _MODELS[model][1]
-    rgb = colorsys.hls_to_rgb(zlib.crc32(model.encode()) / 2**32, 0.3, 0.8)
-    return "#" + bytes(round(255 * part) for part in rgb).hex()
 
 
 def quantity(column: str) -> str:

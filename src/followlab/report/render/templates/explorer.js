@@ -11,8 +11,8 @@ function explore({ models, events }) {
     const box = make("input", { type: "checkbox", checked: number < SHOWN_AT_FIRST, onchange: draw });
     const swatch = make("i", { className: "swatch", style: `background: ${model.colour}` });
     const score = make("output");
-    list.appendChild(make("label")).append(box, swatch, model.name, score);
-    ranking.add(new Option(model.name, number));
+    list.appendChild(make("label")).append(box, swatch, model.label, score);
+    ranking.add(new Option(model.label, number));
     return { box, score };
   });
 
@@ -36,12 +36,12 @@ function explore({ models, events }) {
       line("Recorded follower", event.recorded_speed, "y2", recorded),
     ];
     event.runs.forEach((run, number) => {
-      const { name, colour } = models[number];
+      const { label, colour } = models[number];
       const { box, score } = rows[number];
       score.value = `${run.crashed ? "crash, " : ""}${run.rmspe_gap?.toFixed(3) ?? "–"}`;
       score.className = run.crashed ? "crashed" : "";
       const stroke = { color: colour, width: 1.8 };
-      if (box.checked) traces.push(line(name, run.gap, "y", stroke, true), line(name, run.speed, "y2", stroke));
+      if (box.checked) traces.push(line(label, run.gap, "y", stroke, true), line(label, run.speed, "y2", stroke));
     });
     const axis = (text, more) => ({ ...content.axis, title: { text }, ...more });
     const layout = {
