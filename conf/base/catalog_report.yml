@@ -11,11 +11,6 @@
   filepath: 08_reporting/{model}/reward_maps.pdf
   show: Reward maps of {model}
 
-grpo.trade_off_print:
-  type: followlab.workflow.datasets.formats.Bytes
-  filepath: 08_reporting/grpo/trade_off.pdf
-  show: The trade-off, drawn
-
 report.examples:
   type: followlab.workflow.datasets.formats.Table
   filepath: 08_reporting/report/examples.parquet

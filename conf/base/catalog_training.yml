@@ -1,3 +1,25 @@
+# A model's further outputs are declared in its own file, under src/followlab/learning/algorithms.
+
+"{model}.fitted_drivers":
+  type: followlab.workflow.datasets.formats.Folder
+  filepath: 06_models/{model}/fitted_drivers
+
+"{model}.fitted_rewards":
+  type: followlab.workflow.datasets.formats.Folder
+  filepath: 06_models/{model}/fitted_rewards
+
+"{model}.fit_summary":
+  type: followlab.workflow.datasets.formats.Table
+  filepath: 06_models/{model}/fit_summary.parquet
+
+"{model}.training_cost":
+  type: followlab.workflow.datasets.formats.Table
+  filepath: 06_models/{model}/training_cost.parquet
+
+borrowing:
+  type: followlab.workflow.datasets.formats.Json
+  filepath: 06_models/borrowing.json
+
 "{model}.drivers":
   type: followlab.workflow.datasets.formats.Folder
   filepath: 06_models/{model}/drivers
@@ -32,10 +54,6 @@ borrowed_traffic:
   filepath: 03_primary/pareto/traffic.parquet
   borrow: surface_from
 
-grpo.surface:
-  type: followlab.workflow.datasets.formats.Bytes
-  filepath: 06_models/grpo/analysis.safetensors
-
 "{model}.rewards":
   type: followlab.workflow.datasets.formats.Folder
   filepath: 06_models/{model}/rewards
@@ -47,10 +65,6 @@ grpo.surface:
 "{model}.curves":
   type: followlab.workflow.datasets.formats.Table
   filepath: 06_models/{model}/curves.csv
-
-"{model}.event_fits":
-  type: followlab.workflow.datasets.formats.Table
-  filepath: 06_models/{model}/event_fits.csv
 
 "{model}.rollouts":
   type: followlab.workflow.datasets.formats.Table
@@ -79,18 +93,3 @@ grpo.surface:
 "{model}.reward_maps":
   type: followlab.workflow.datasets.formats.Table
   filepath: 07_model_output/{model}/reward_maps.parquet
-
-adaptive.bands:
-  type: followlab.workflow.datasets.formats.Table
-  filepath: 07_model_output/adaptive/bands.parquet
-
-adaptive.band_coverage:
-  type: followlab.workflow.datasets.formats.Table
-  filepath: 07_model_output/adaptive/band_coverage.csv
-  show: Share of test gaps within the 90% bands
-
-grpo.trade_off:
-  type: followlab.workflow.datasets.formats.Table
-  filepath: 07_model_output/grpo/trade_off.csv
-  show: Validation scores at each weight of the Pareto term
-  columns: [weight, mse_gap, jerk, ttc, crashes, safety, efficiency, interaction, headroom]

@@ -1,12 +1,13 @@
 """Kedro's settings for this project."""
 
-from pathlib import Path
 from typing import Any
 
 import yaml
 
+from followlab.learning.registry import ALGORITHMS
 from followlab.parameters import Parameters
 from followlab.pipelines.clustering.hooks import SplitHooks
+from followlab.pipelines.training.catalog import catalog_entries
 from followlab.starter import TEMPLATE
 from followlab.workflow.catalog import Catalog
 from followlab.workflow.config import ConfigLoader, Context
@@ -20,10 +21,11 @@ class ProjectConfigLoader(ConfigLoader):
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         found = super().__getitem__(key)
-        if key != "catalog" or Path(self.conf_source).resolve() == TEMPLATE / "conf":
+        if key != "catalog":
             return found
         files = sorted(TEMPLATE.glob("conf/base/catalog*.yml"))
         shipped = {name: entry for file in files for name, entry in yaml.safe_load(file.read_bytes()).items()}
+        shipped |= catalog_entries(ALGORITHMS)
         return {name: self._place(entry) for name, entry in shipped.items()} | found
 
 

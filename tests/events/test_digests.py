@@ -11,7 +11,7 @@ from followlab.core.errors import InputError
 from followlab.drivers.population import bands
 from followlab.drivers.store import describe, load_driver, to_bytes
 from followlab.events.extraction import extract_events
-from followlab.learning.products import refuse_untraceable
+from followlab.learning.borrowing import refuse_untraceable, shared_events
 from followlab.learning.training import train
 from followlab.scoring.metrics import score, score_events
 from followlab.simulation.rollout import drive
@@ -65,10 +65,10 @@ def test_the_hash_that_saved_models_hold_never_changes():
 def test_a_model_of_format_1_loads_but_is_not_lent_to_its_own_source():
     old = safetensors.torch.save({}, {"followlab": json.dumps(describe(SAVED) | {"format": 1})})
     assert score(drive(load_driver(old), UNSEEN)) == score(drive(load_driver(SAVED), UNSEEN))
-    refuse_untraceable({"old": old}, EVENTS, UNSEEN)
+    refuse_untraceable({"old": old}, shared_events(UNSEEN, EVENTS))
     for theirs, why in [(EVENTS, "holds 20 of this run's events"), (None, "no longer stored")]:
         with pytest.raises(InputError, match=why):
-            refuse_untraceable({"old": old}, theirs, EVENTS)
+            refuse_untraceable({"old": old}, shared_events(EVENTS, theirs))
 
 
 def test_vehicles_tracked_in_one_scene_are_two_drives_however_alike():

@@ -1,24 +1,15 @@
-import pkgutil
-from importlib import import_module
-
 import pandas as pd
 import pytest
 
-import followlab.drivers
-from followlab.core.errors import Unavailable
-from followlab.drivers.base import Driver
+from followlab.core.errors import Unavailable, Unsupported
 from followlab.drivers.idm import IDM
 from followlab.drivers.store import to_bytes
 from followlab.learning.algorithms.idm import IDMSettings
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import NeuralSettings
 from followlab.pipeline_registry import register_pipelines
-from followlab.pipelines.export.nodes import export_onnx, export_sumo
+from followlab.pipelines.export import pipeline as export
 from followlab.pipelines.traffic.leader_nodes import caveats
-from followlab.pipelines.traffic.stress_nodes import stress_drivers
-from followlab.sources.settings import SourceSettings
-from followlab.workflow.cache.code import CodeFinder
-from followlab.workflow.cache.hashes import Hashes
 from tests.known_drivers import steady_event
 
 
@@ -29,16 +20,17 @@ def test_evaluation_stresses_drivers_and_no_test_event_reaches_traffic_or_export
         assert not {"test_events", "test_roster"} & pipelines[name].all_inputs()
 
 
-@pytest.mark.parametrize("node", [stress_drivers, export_onnx])
-def test_an_edit_to_any_driver_makes_the_nodes_that_load_it_stale(node):
-    for module in pkgutil.iter_modules(followlab.drivers.__path__, "followlab.drivers."):
-        import_module(module.name)
-    defining = {
-        kind.__module__ for kind in Driver.__subclasses__() if kind.__module__.startswith("followlab")
-    }
-    watched = CodeFinder(Hashes()).used_by([(node.__module__, node.__name__)]).digests
-    assert "followlab.drivers.adaptive" in defining
-    assert defining <= watched.keys()
+def export_for_sumo(inputs):
+    """The node as the pipeline calls it, with every input that is not given unavailable."""
+    node = next(node for node in export.create_pipeline(ALGORITHMS).nodes if node.name == "export_sumo")
+    events = steady_event(20.0, 10.0, 10.0).assign(split="train", leader_length=5.0)
+    given = dict.fromkeys(node.inputs, Unavailable("Not chosen.")) | {"params:idm": IDMSettings()}
+    return node.run(given | {"training_events": events} | inputs).values()
+
+
+def test_without_a_model_that_sumo_can_take_there_is_no_sumo_export():
+    with pytest.raises(Unsupported, match="need a driver of idm or adaptive"):
+        export_for_sumo({})
 
 
 def test_the_notice_covers_every_source_that_drivers_were_borrowed_from():
@@ -46,25 +38,25 @@ def test_the_notice_covers_every_source_that_drivers_were_borrowed_from():
         group: to_bytes(IDM(1, 2, 30, 2, 1.2), model="idm", group=group, seed=0, trained_on=origin)
         for group, origin in (("all", "Waymo events"), ("aggressive", "NGSIM"))
     }
-    events = steady_event(20.0, 10.0, 10.0).assign(split="train", leader_length=5.0)
-    files, _ = export_sumo(events, IDMSettings(), saved, pd.DataFrame(columns=["group", "seed"]), {})
+    files, _ = export_for_sumo(
+        {"idm.drivers": saved, "idm.event_fits": pd.DataFrame(columns=["group", "seed"])}
+    )
     assert "no commercial use" in files["NOTICE.txt"]
     assert "Trained on: NGSIM." in files["NOTICE.txt"]
 
 
 def test_caveats_follow_the_source():
-    assert "driving itself" in caveats(SourceSettings(format="waymo_motion"))
-    demo = caveats(SourceSettings(format="demo", simulated=True))
+    assert "driving itself" in caveats("waymo_motion", simulated=False)
+    demo = caveats("demo", simulated=True)
     assert "simulated" in demo
     assert "Waymo" not in demo
 
 
 def test_borrowed_idm_is_exported_with_its_own_notice_and_slow_types_are_pointed_out():
     facts = {"model": "idm", "group": "all", "seed": 0, "trained_on": "Waymo events"}
-    idm, missing = IDM(1, 0.1, 30, 2, 1.2), Unavailable("No adaptive driver.")
+    idm = IDM(1, 0.1, 30, 2, 1.2)
     fits = pd.DataFrame([idm.arguments | facts] * 2).assign(desired_speed=[6, 30], rmspe_gap=0.02)
-    events = steady_event(20.0, 10.0, 10.0).assign(split="train", leader_length=5.0)
-    files, listing = export_sumo(events, IDMSettings(), {"idm": to_bytes(idm, **facts)}, fits, missing)
+    files, listing = export_for_sumo({"idm.drivers": {"idm": to_bytes(idm, **facts)}, "idm.event_fits": fits})
     assert set(files) == {"NOTICE.txt", "idm-all-seed0.add.xml", "idm-all-seed0-events.add.xml"}
     assert all("no commercial use" in text for text in files.values())
     assert [note[:17] for note in listing["note"]] == ["decel is only 0.1", "50% of the `event"]

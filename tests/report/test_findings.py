@@ -73,7 +73,7 @@ def test_a_model_without_a_score_is_no_rival():
 
 def test_a_report_with_folds_shares_its_risk_between_its_two_comparisons():
     scores = [driven("idm", SPREAD)[1], driven("lstm", SPREAD[::-1] + 0.5)[1]]
-    alone, with_folds = (compare_scores(SOURCE, "human", 0.0, folds, *scores)[1] for folds in (0, 5))
+    alone, with_folds = (compare_scores(scores, SOURCE.label, "human", 0.0, folds)[1] for folds in (0, 5))
     assert with_folds["mse_gap_ratio_low"][0] < alone["mse_gap_ratio_low"][0]
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from followlab.pipelines.training.pipeline import MODELS
+from followlab.learning.registry import ALGORITHMS
+from followlab.pipelines import models
 
 pytestmark = pytest.mark.slow
 
@@ -52,7 +53,7 @@ def test_data_flows_one_way_through_named_layers(graph):
 
 def test_test_events_feed_only_scoring(graph):
     readers = [task["name"] for data, task in graph["edges"] if data["name"] == "test_events"]
-    assert len(readers) >= len(MODELS)
+    assert len(readers) >= len(models.boxes(ALGORITHMS))
     assert all(name.startswith("score_") for name in readers)
 
 
@@ -71,7 +72,7 @@ def test_the_site_folds_each_algorithm_and_shows_previews(address, visit):
     page = visit(address, within=address)
     page.wait_for_selector(".pipeline-node--modularPipeline")
     boxes = page.locator(".pipeline-node--modularPipeline text").all_text_contents()
-    assert set(MODELS) <= set(boxes)
+    assert set(models.boxes(ALGORITHMS)) <= set(boxes)
     assert page.locator(".pipeline-layer-name").all_text_contents() == LAYERS
 
     def click(name):

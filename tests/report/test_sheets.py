@@ -57,7 +57,7 @@ def test_the_leaderboard_shows_intervals_and_the_recorded_followers():
 def test_cross_validation_shows_each_setting_against_the_baseline():
     settings = [("idm", "as set", 3.0), ("lstm", "width=8", 2.0), ("lstm", "width=16", 1.0)]
     folds = [driven(model, [miss] * 10)[1].assign(setting=setting) for model, setting, miss in settings]
-    table, pairs = compare_scores(SOURCE, "human", 0.0, 5, *folds)
+    table, pairs = compare_scores(folds, SOURCE.label, "human", 0.0, 5)
     results = results_of({"idm": [3.0] * 10}) | {"cross_validation": table, "fold_differences": pairs}
     sheets = make_sheets("Ring road", results, LEGEND)
     best = sheets["cross_validation"].blocks["All drivers"][0]

@@ -51,6 +51,20 @@ class Step:
 
 
 @dataclass(frozen=True)
+class SumoExport:
+    """How a model's drivers become SUMO's vehicle types.
+
+    Attributes:
+        function: The import path of `function(bundle, saved, **inputs)`, which adds one saved driver's types
+            to a `SumoBundle`.
+        inputs: The dataset or `params:` entry for each further argument.
+    """
+
+    function: str
+    inputs: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Algorithm:
     """A model of the leaderboard. `Algorithm(learn)` is enough.
 
@@ -65,7 +79,7 @@ class Algorithm:
         inputs: The dataset for each further keyword argument of `learn`.
         tables: Those that `learn` returns in `Trained.tables`.
         steps: Further nodes in its box.
-        sumo: Its `function(drivers, events, **inputs)` yields SUMO's vehicle types for `export`.
+        sumo: What `export` makes of it for SUMO, if anything.
     """
 
     learn: Callable[..., Any]
@@ -78,7 +92,7 @@ class Algorithm:
     inputs: Mapping[str, str] = field(default_factory=dict)
     tables: tuple[Output, ...] = ()
     steps: tuple[Step, ...] = ()
-    sumo: Step | None = None
+    sumo: SumoExport | None = None
 
     @property
     def driver_code(self) -> str:

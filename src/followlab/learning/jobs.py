@@ -1,4 +1,4 @@
-"""One driver's training: the events that it may use, and a run that its seed alone decides."""
+"""Training jobs: which there are, the events that each may use, and a run that its seed alone decides."""
 
 import threading
 import time
@@ -12,12 +12,12 @@ import torch
 from followlab.core.errors import InputError, Unsupported
 from followlab.core.progress import progress
 from followlab.drivers.base import Driver
-from followlab.events.groups import ALL, of_group
+from followlab.events.groups import ALL, of_group, trainable_groups
 from followlab.learning.settings import LearnerSettings
 from followlab.learning.task import Task, Trained
 from followlab.parallel.threads import one_thread
 from followlab.simulation.batch import EventSet, steps_in
-from followlab.simulation.rollout import drivable
+from followlab.simulation.rollout import drivable, outlasting
 
 _seeding = threading.Lock()  # torch has one global generator, so jobs in one process take turns
 
@@ -39,6 +39,32 @@ class Job:
     @property
     def name(self) -> str:
         return f"{self.model}-{self.group}-seed{self.seed}"
+
+
+def plan_jobs(
+    model: str,
+    learn: Callable[..., Trained | Driver],
+    settings: LearnerSettings | Mapping[str, LearnerSettings],
+    events: pd.DataFrame,
+    groups: list[str] | None,
+    seed: int,
+    seeds: int,
+    warmup_s: float,
+    device: str,
+    extra_events: bool,
+    **inputs: Any,
+) -> list[Job]:
+    """A job for each group and seed. `settings` is the block of `model`, or several blocks by their names."""
+    blocks = settings if isinstance(settings, Mapping) else {model: settings}
+    if not blocks:
+        raise Unsupported(f"No model of your own is named under `{model}` in the parameters.")
+    trainable = trainable_groups(outlasting(events, warmup_s), groups)
+    return [
+        Job(name, learn, block, group, each_seed, warmup_s, device, extra_events, inputs)
+        for name, block in blocks.items()
+        for group in trainable
+        for each_seed in range(seed, seed + seeds)
+    ]
 
 
 def task_of(job: Job, events: pd.DataFrame) -> Task:

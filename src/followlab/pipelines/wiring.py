@@ -20,11 +20,16 @@ class _Target:
 
 
 def node_function(path: str, /, **arguments: Any) -> Callable[..., Any]:
-    """The function `followlab.pipelines.<path>` with `arguments` bound, imported when its node runs.
+    """`lazy_function` for `followlab.pipelines.<path>`."""
+    return lazy_function(f"followlab.pipelines.{path}", **arguments)
+
+
+def lazy_function(path: str, /, **arguments: Any) -> Callable[..., Any]:
+    """The function at `package.module:name` with `arguments` bound, imported when its node runs.
 
     Importing torch and scikit-learn for every node would cost each `kedro` command three seconds.
     """
-    target = _Target(f"followlab.pipelines.{path}")
+    target = _Target(path)
 
     def call(*inputs: Any, **named_inputs: Any) -> Any:
         return target.__wrapped__(*inputs, **named_inputs, **arguments)

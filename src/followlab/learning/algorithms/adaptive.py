@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from followlab.core.settings import Batch, Few, Repeats
-from followlab.learning.algorithm import Algorithm
+from followlab.learning.algorithm import Algorithm, Output, Step, SumoExport
 from followlab.learning.settings import NeuralSettings, Seconds
 
 if TYPE_CHECKING:
@@ -82,10 +82,30 @@ def learn(task: Task, settings: AdaptiveSettings) -> Trained:
     )
 
 
+SCORE_BANDS = Step(
+    "score_bands",
+    "followlab.learning.bands:score_bands",
+    {
+        "drivers": "{model}.fitted_drivers",
+        "events": "test_events",
+        "warmup_s": "params:warmup_s",
+        "label": "params:source.label",
+    },
+    (
+        Output("bands", "07_model_output/{model}/bands.parquet"),
+        Output(
+            "band_coverage",
+            "07_model_output/{model}/band_coverage.csv",
+            show="Share of test gaps within the 90% bands",
+        ),
+    ),
+)
 ALGORITHM = Algorithm(
     learn,
     AdaptiveSettings,
     label="Adaptive",
     colour="#D5401E",
     driver="followlab.drivers.adaptive:AdaptiveDriver",
+    steps=(SCORE_BANDS,),
+    sumo=SumoExport("followlab.export.sumo_bundle:add_sampled_idm", {"bounds": "params:idm"}),
 )

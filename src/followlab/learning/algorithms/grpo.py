@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from followlab.core.settings import Batch, Few
-from followlab.learning.algorithm import Algorithm
+from followlab.learning.algorithm import Algorithm, Output, Step
 from followlab.learning.rl.settings import (
     ClippedSettings,
 )
@@ -71,6 +71,44 @@ def learn(task: Task, settings: GRPOSettings, surface: bytes = b"") -> Trained:
     return trainer.result(choose=not surface, imitates=not surface)
 
 
+HOLD_OUT_FROM_SURFACE = Step(
+    "hold_out_from_surface",
+    "followlab.learning.pareto_sweep:hold_out_from_surface",
+    {name: f"borrowed_{name}" for name in ("surface", "metrics", "pairs", "traffic")}
+    | {"held_out": "held_out", "surface_from": "params:surface_from"},
+    (Output("surface", "06_models/{model}/analysis.safetensors"),),
+)
+PARETO_SWEEP = Step(
+    "pareto_sweep",
+    "followlab.learning.pareto_sweep:sweep_pareto_weight",
+    {
+        "events": "training_events",
+        "surface": "{model}.surface",
+        "settings": "params:{model}",
+        "label": "params:source.label",
+    }
+    | {name: f"params:{name}" for name in ("seed", "seeds", "warmup_s", "device", "extra_events")},
+    (
+        Output(
+            "trade_off",
+            "07_model_output/{model}/trade_off.csv",
+            show="Validation scores at each weight of the Pareto term",
+            columns=(
+                "weight",
+                "mse_gap",
+                "jerk",
+                "ttc",
+                "crashes",
+                "safety",
+                "efficiency",
+                "interaction",
+                "headroom",
+            ),
+            chart="followlab.report.figures.rewards:trade_off",
+        ),
+    ),
+    on_request=True,
+)
 ALGORITHM = Algorithm(
     learn,
     GRPOSettings,
@@ -78,4 +116,5 @@ ALGORITHM = Algorithm(
     colour="#009E73",
     driver="followlab.drivers.policy:GaussianPolicy",
     inputs={"surface": "{model}.surface"},
+    steps=(HOLD_OUT_FROM_SURFACE, PARETO_SWEEP),
 )

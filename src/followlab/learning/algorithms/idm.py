@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from followlab.core.settings import Repeats
-from followlab.learning.algorithm import Algorithm, Output
+from followlab.learning.algorithm import Algorithm, Output, SumoExport
 from followlab.learning.settings import Bounds, LearnerSettings
 
 if TYPE_CHECKING:
@@ -64,4 +64,5 @@ ALGORITHM = Algorithm(
     classic=True,
     driver="followlab.drivers.idm:IDM",
     tables=(Output("event_fits", "06_models/{model}/event_fits.csv"),),
+    sumo=SumoExport("followlab.export.sumo_bundle:add_idm", {"event_fits": "{model}.event_fits"}),
 )

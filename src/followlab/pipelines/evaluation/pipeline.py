@@ -6,29 +6,28 @@ from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.evaluation.nodes import compare_drivers, compare_scores
-from followlab.pipelines.training.pipeline import CUSTOM, SCORE_LABELS
+from followlab.pipelines.models import boxes, every_model
+from followlab.pipelines.training.pipeline import PROTOCOL
+from followlab.pipelines.wiring import node_function
 
 
 def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
-    scores = [f"{model}.{table}" for model in (*models, CUSTOM) for table in ("event_scores", "training")]
-    folds = [f"{model}.fold_scores" for model in (*models, CUSTOM)]
-    protocol = [*SCORE_LABELS, "params:folds"]
+    protocol = PROTOCOL | {"folds": "params:folds"}
     return Pipeline(
         [
             Node(
-                compare_drivers,
-                protocol + scores,
+                node_function("evaluation.nodes:compare_drivers"),
+                protocol | every_model(boxes(models), "event_scores", "training_cost"),
                 ["leaderboard", "differences"],
                 name="compare_drivers",
-                tags=["accepts_unavailable"],
             ),
             Node(
-                compare_scores,
-                protocol + folds,
+                node_function("evaluation.nodes:compare_across_folds"),
+                protocol | every_model(boxes(models), "fold_scores"),
                 ["cross_validation", "fold_differences"],
                 name="compare_across_folds",
-                tags=["accepts_unavailable", "optional"],
+                tags="optional",
             ),
-        ]
+        ],
+        tags="accepts_unavailable",
     )

@@ -1,4 +1,4 @@
-"""Every driver as ONNX, and IDM and the populations for SUMO."""
+"""Every driver as ONNX, and for SUMO those whose model says how."""
 
 from collections.abc import Mapping
 
@@ -6,24 +6,39 @@ from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.export.nodes import export_onnx, export_sumo, list_exports
-from followlab.pipelines.training.pipeline import CUSTOM
+from followlab.pipelines.models import boxes, declared_inputs, every_model
+from followlab.pipelines.wiring import LABEL, node_function
 
 
 def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
+    driver_code = [algorithm.driver_code for algorithm in models.values()]
+    exports = {model: algorithm.sumo for model, algorithm in models.items() if algorithm.sumo}
+    sumo_inputs = {
+        f"{model}.{argument}": dataset
+        for model, export in exports.items()
+        for argument, dataset in declared_inputs(
+            model, {"drivers": "{model}.drivers", **export.inputs}
+        ).items()
+    }
+    functions = {model: export.function for model, export in exports.items()}
     nodes = [
         Node(
-            export_onnx,
-            ["training_events", "params:custom", *(f"{model}.drivers" for model in (*models, CUSTOM))],
+            node_function("export.nodes:export_onnx", driver_code=driver_code),
+            {"events": "training_events", "custom": "params:custom"} | every_model(boxes(models), "drivers"),
             ["onnx_files", "onnx_listing"],
             name="export_onnx",
         ),
         Node(
-            export_sumo,
-            ["training_events", "params:idm", "idm.drivers", "idm.event_fits", "adaptive.drivers"],
+            node_function("export.nodes:export_sumo", functions=functions),
+            {"events": "training_events"} | sumo_inputs,
             ["sumo_files", "sumo_listing"],
             name="export_sumo",
         ),
-        Node(list_exports, ["params:source", "onnx_listing", "sumo_listing"], "exports", name="list_exports"),
+        Node(
+            node_function("export.nodes:list_exports"),
+            [LABEL, "onnx_listing", "sumo_listing"],
+            "exports",
+            name="list_exports",
+        ),
     ]
     return Pipeline(nodes, tags="accepts_unavailable")

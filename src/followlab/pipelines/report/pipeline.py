@@ -7,7 +7,7 @@ from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.training.pipeline import CUSTOM
+from followlab.pipelines.models import CUSTOM
 from followlab.pipelines.wiring import LABEL, node_function
 from followlab.report.legend import Legend
 

@@ -6,42 +6,43 @@ from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.traffic.leader_nodes import choose_events, compare_leader_rewards, compare_leaders
-from followlab.pipelines.traffic.stress_nodes import stress_drivers
-from followlab.pipelines.training.pipeline import CUSTOM
+from followlab.pipelines.models import boxes, every_model
+from followlab.pipelines.wiring import LABEL, node_function
 
 
 def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
+    driver_code = [algorithm.driver_code for algorithm in models.values()]
+    stressed = {
+        "events": "training_events",
+        "settings": "params:stress",
+        "label": LABEL,
+        "custom": "params:custom",
+    }
+    source = [LABEL, "params:source.format", "params:source.simulated"]
     return Pipeline(
         [
             Node(
-                stress_drivers,
-                [
-                    "training_events",
-                    "params:stress",
-                    "params:source",
-                    "params:custom",
-                    *(f"{model}.drivers" for model in (*models, CUSTOM)),
-                ],
+                node_function("traffic.stress_nodes:stress_drivers", driver_code=driver_code),
+                stressed | every_model(boxes(models), "fitted_drivers"),
                 ["stress_summary", "stress_cases", "string_gains", "flow_density", "platoon_trajectories"],
                 name="stress_drivers",
                 tags=["evaluation", "accepts_unavailable"],
             ),
             Node(
-                choose_events,
+                node_function("traffic.leader_nodes:choose_events"),
                 ["events", "params:pairs", "params:split_seed"],
                 "leader_events",
                 name="choose_leader_events",
             ),
             Node(
-                compare_leaders,
-                ["leader_events", "params:leaders", "params:idm", "params:seed", "params:source"],
+                node_function("traffic.leader_nodes:compare_leaders"),
+                ["leader_events", "params:leaders", "params:idm", "params:seed", *source],
                 ["leader_comparison", "leader_by_speed"],
                 name="compare_leaders",
             ),
             Node(
-                compare_leader_rewards,
-                ["leader_events", "params:leaders", "params:iqlearn", "params:seed", "params:source"],
+                node_function("traffic.leader_nodes:compare_leader_rewards"),
+                ["leader_events", "params:leaders", "params:iqlearn", "params:seed", *source],
                 "leader_reward_maps",
                 name="compare_leader_rewards",
             ),

@@ -1,30 +1,28 @@
 """Every saved driver through the stress test."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from followlab.pipelines.saved_drivers import import_drivers, saved_drivers
+import pandas as pd
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from followlab.learning.custom import CustomModel
-    from followlab.simulation.conditions import Conditions
-    from followlab.simulation.stress_settings import StressSettings
-    from followlab.sources.settings import SourceSettings
+from followlab.drivers.store import describe
+from followlab.events.groups import ALL
+from followlab.learning.custom import CustomModel
+from followlab.learning.saved_drivers import load_with
+from followlab.pipelines.models import all_driver_code, made
+from followlab.simulation.conditions import Conditions
+from followlab.simulation.equilibrium import recorded_flow
+from followlab.simulation.stress import over_seeds, stress_test
+from followlab.simulation.stress_settings import StressSettings
+from followlab.workflow.datasets.partitions import map_partitions
 
 
 def _stress_one(
-    saved: bytes, conditions: Conditions, settings: StressSettings, custom: dict[str, CustomModel]
+    saved: bytes, conditions: Conditions, settings: StressSettings, driver_code: Sequence[str]
 ) -> dict[str, pd.DataFrame]:
-    from followlab.drivers.store import describe, load_driver
-    from followlab.simulation.stress import stress_test
-
-    import_drivers(custom)
     facts = describe(saved)
-    tables = stress_test(load_driver(saved), conditions, settings)
+    tables = stress_test(load_with(saved, driver_code), conditions, settings)
     for table in tables.values():
         for key in ("seed", "group", "model"):
             table.insert(0, key, facts[key])
@@ -34,26 +32,20 @@ def _stress_one(
 def stress_drivers(
     events: pd.DataFrame,
     settings: StressSettings,
-    source: SourceSettings,
-    custom: dict[str, CustomModel],
-    *folders: Any,
+    label: str,
+    custom: Mapping[str, CustomModel],
+    driver_code: Sequence[str],
+    **models: Any,
 ) -> list[pd.DataFrame]:
-    import pandas as pd
-
-    from followlab.drivers.store import describe
-    from followlab.events.groups import ALL
-    from followlab.simulation.conditions import Conditions
-    from followlab.simulation.equilibrium import recorded_flow
-    from followlab.simulation.stress import over_seeds
-    from followlab.workflow.datasets.partitions import map_partitions
-
-    drivers = saved_drivers(folders)  # first: without events there are none, and this gives the reason
+    # First: without events there are no drivers, and this gives the reason.
+    drivers = {name: saved for folder in made(models, "fitted_drivers") for name, saved in folder.items()}
     if not settings.styles:
         drivers = {
             name: saved for name, saved in drivers.items() if describe(saved)["group"] == ALL
         } or drivers
     conditions = Conditions.of_checked(events[events["split"] != "extra"])
-    stress_one = partial(_stress_one, conditions=conditions, settings=settings, custom=custom)
+    code = all_driver_code(driver_code, custom)
+    stress_one = partial(_stress_one, conditions=conditions, settings=settings, driver_code=code)
     parts = map_partitions(stress_one, drivers, "Stress test")
     summary, cases, gains, flow, platoons = (
         parts[name].concat() for name in ("summary", "cases", "gains", "flow_density", "trajectories")
@@ -67,4 +59,4 @@ def stress_drivers(
         pd.concat([flow, recorded]),
         platoons[first_seed],
     )
-    return [table.reset_index(drop=True).assign(data=source.label) for table in tables]
+    return [table.reset_index(drop=True).assign(data=label) for table in tables]

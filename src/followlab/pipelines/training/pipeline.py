@@ -1,106 +1,143 @@
-"""One box per algorithm: train, cross-validate, score, and what is particular to it."""
+"""One box per model: train, credit, score, cross-validate, and the further steps that it declares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
-from followlab.learning import custom
-from followlab.learning.algorithm import Algorithm
+from followlab.learning.algorithm import Algorithm, Output
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.training import nodes, scoring_nodes
-from followlab.pipelines.wiring import LABEL, bound, node_function
+from followlab.pipelines.models import CUSTOM, boxes, declared_inputs
+from followlab.pipelines.wiring import LABEL, lazy_function, node_function
 from followlab.report.legend import Legend
 
-CUSTOM = "custom"
-MODELS = (*ALGORITHMS, CUSTOM)
-SCORE_LABELS = ["params:source", "params:pairs", "params:warmup_s"]
+REWARD_CHART = "followlab.report.figures.rewards:reward_maps"
 
 
 def parameters(*names: str) -> dict[str, str]:
     return {name: f"params:{name}" for name in names}
 
 
-def template(model: str, algorithm: Algorithm) -> Pipeline:
-    products = ("drivers", "training", "curves", *(table.name for table in algorithm.tables))
-    products += ("rewards",) if algorithm.reward else ()
-    fixed = {"model": model, "learn": algorithm.learn}
-    plan = {"events": "training_events", "settings": f"params:{model}"}
-    plan |= parameters("groups", "seed", "seeds", "warmup_s", "device", "extra_events")
-    if model == "grpo":
-        plan |= {"surface": "grpo.surface"}
-    tested = {"drivers": f"{model}.drivers", "events": "test_events"} | parameters("source", "warmup_s")
-    rest = [] if model != CUSTOM else ["optional"]
+PROTOCOL = {"label": LABEL, **parameters("pairs", "warmup_s")}  # what a table of scores says of itself
+
+
+class Box:
+    """Makes the nodes of one model, in its namespace."""
+
+    def __init__(self, model: str, algorithm: Algorithm) -> None:
+        self.model, self.algorithm = model, algorithm
+        self.learner = {"model": model, "learn": algorithm.learn}
+        self.plan = (
+            {"events": "training_events", "settings": f"params:{model}"}
+            | parameters("groups", "seed", "seeds", "warmup_s", "device", "extra_events", "split_seed")
+            | declared_inputs(model, algorithm.inputs)
+        )
+
+    def own(self, *datasets: str) -> list[str]:
+        return [f"{self.model}.{dataset}" for dataset in datasets]
 
     def node(
-        name: str, function: Callable[..., Any], inputs: Any, *outputs: str, tags: list[str] = rest
+        self, name: str, function: Callable[..., Any], inputs: Any, outputs: Iterable[str], *tags: str
     ) -> Node:
-        named = [f"{model}.{output}" for output in outputs]
+        named = self.own(*outputs)
+        tags += ("optional",) if self.model == CUSTOM else ()
         return Node(
-            function, inputs, named if len(named) > 1 else named[0], name=name, namespace=model, tags=tags
+            function,
+            inputs,
+            named if len(named) > 1 else named[0],
+            name=name,
+            namespace=self.model,
+            tags=tags,
         )
 
-    def drawing(table: str, tags: list[str] = rest) -> Node:
-        drawn = node_function(
-            "drawing:draw",
-            chart=f"followlab.report.figures.rewards:{table}",
-            model=Legend.of({model: algorithm})[model],
+    def training(self) -> list[Node]:
+        folders = ["drivers", "rewards"] if self.algorithm.reward else ["drivers"]
+        fits = ["fit_summary", *(f"fitted_{folder}" for folder in folders)]
+        outputs = (*fits, "curves", *(table.name for table in self.algorithm.tables))
+        train = node_function(
+            "training.nodes:train_drivers", **self.learner, classic=self.algorithm.classic, outputs=outputs
         )
-        inputs = [LABEL, f"{model}.{table}"]
-        return node(f"draw_{table}", drawn, inputs, f"{table}_figure", f"{table}_print", tags=tags)
+        borrowed = {"borrowed": f"{self.model}.borrowed_drivers", "borrowing": "borrowing"}
+        return [
+            self.node("train", train, self.plan | borrowed, outputs),
+            self.node(
+                "add_credit",
+                node_function("training.nodes:add_credit"),
+                [LABEL, "params:source.credit", "params:source.licence", *self.own(*fits)],
+                ["training", "training_cost", *folders],
+                "traffic",  # which trains every model, and so leaves their drivers too
+            ),
+            *self.drawings(self.algorithm.tables),
+        ]
 
-    box = [
-        node(
-            "train",
-            bound(nodes.train_drivers, outputs=products, classic=algorithm.classic, **fixed),
-            plan
-            | {"borrowed": f"{model}.borrowed_drivers", "borrowed_events": "borrowed_events"}
-            | parameters("source", "drivers_from", "split_seed"),
-            *products,
-        ),
-        node(
-            "score_on_test_events",
-            bound(scoring_nodes.score_drivers, learner=algorithm.driver_code),
-            tested | parameters("pairs", *([] if model != CUSTOM else [CUSTOM])),
-            *("rollouts", "event_scores", "scores"),
-        ),
-        node(
-            "cross_validate",
-            bound(nodes.cross_validate, **fixed),
-            plan | parameters("folds", "split_seed"),
-            "fold_scores",
-            tags=["optional"],
-        ),
-        node(
-            "score_folds",
-            scoring_nodes.score_folds,
-            [*SCORE_LABELS, f"{model}.fold_scores"],
-            "cross_validation",
-            tags=["optional"],
-        ),
-    ]
-    if "rewards" in products:
-        inputs = [f"{model}.rewards", "training_events", "params:source"]
-        box.append(
-            node(
-                "map_reward",
-                bound(nodes.map_rewards, model=model, learner=algorithm.reward),
-                inputs,
-                "reward_maps",
-            )
+    def scoring(self) -> list[Node]:
+        tested = {"drivers": f"{self.model}.fitted_drivers", "events": "test_events", **PROTOCOL}
+        driver_code = [self.algorithm.driver_code]
+        if self.model == CUSTOM:
+            tested, driver_code = tested | parameters(CUSTOM), []
+        return [
+            self.node(
+                "score_on_test_events",
+                node_function("training.scoring_nodes:score_drivers", driver_code=driver_code),
+                tested,
+                ["rollouts", "event_scores", "scores"],
+            ),
+            self.node(
+                "cross_validate",
+                node_function("training.nodes:cross_validate", **self.learner),
+                self.plan | parameters("folds"),
+                ["fold_scores"],
+                "optional",
+            ),
+            self.node(
+                "score_folds",
+                node_function("training.scoring_nodes:score_folds"),
+                {"fold_scores": f"{self.model}.fold_scores", **PROTOCOL},
+                ["cross_validation"],
+                "optional",
+            ),
+        ]
+
+    def reward_maps(self) -> list[Node]:
+        if not (reward := self.algorithm.reward):
+            return []
+        function = node_function("training.nodes:map_rewards", model=self.model, reward_class=reward)
+        inputs = [*self.own("fitted_rewards"), "training_events", LABEL]
+        return [
+            self.node("map_reward", function, inputs, ["reward_maps"]),
+            self.drawing("reward_maps", REWARD_CHART),
+        ]
+
+    def further_steps(self) -> list[Node]:
+        nodes = []
+        for step in self.algorithm.steps:
+            tags = ["on_request"] if step.on_request else []
+            inputs, outputs = declared_inputs(self.model, step.inputs), [each.name for each in step.outputs]
+            nodes.append(self.node(step.name, lazy_function(step.function), inputs, outputs, *tags))
+            nodes += self.drawings(step.outputs, *tags)
+        return nodes
+
+    def drawings(self, outputs: Iterable[Output], *tags: str) -> list[Node]:
+        return [self.drawing(output.name, output.chart, *tags) for output in outputs if output.chart]
+
+    def drawing(self, table: str, chart: str, *tags: str) -> Node:
+        draw = node_function(
+            "drawing:draw", chart=chart, model=Legend.of({self.model: self.algorithm})[self.model]
         )
-        box.append(drawing("reward_maps"))
-    if model == "adaptive":
-        box.append(node("score_bands", scoring_nodes.predict_bands, tested, "bands", "band_coverage"))
-    if model == "grpo":
-        borrowed = [f"borrowed_{name}" for name in ("surface", "metrics", "pairs", "traffic")]
-        inputs = [*borrowed, "held_out", "params:surface_from"]
-        box.append(node("hold_out_from_surface", nodes.hold_out_from_surface, inputs, "surface"))
-        sweep = bound(nodes.sweep_pareto_weight, **fixed)
-        box.append(node("pareto_sweep", sweep, plan | parameters("source"), "trade_off", tags=["on_request"]))
-        box.append(drawing("trade_off", tags=["on_request"]))
-    return Pipeline(box)
+        return self.node(
+            f"draw_{table}", draw, [LABEL, *self.own(table)], [f"{table}_figure", f"{table}_print"], *tags
+        )
 
 
 def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
-    return Pipeline([template(*each) for each in {**models, CUSTOM: Algorithm(custom.learn)}.items()])
+    nodes = [
+        Node(
+            node_function("training.nodes:compare_with_borrowed"),
+            ["training_events", "borrowed_events", "params:drivers_from", LABEL],
+            "borrowing",
+            name="compare_with_borrowed",
+        )
+    ]
+    for box in (Box(model, algorithm) for model, algorithm in boxes(models).items()):
+        nodes += box.training() + box.scoring() + box.reward_maps() + box.further_steps()
+    return Pipeline(nodes)
