@@ -64,10 +64,7 @@ def _layout(title: str, data: str, geometry: Geometry) -> Spec:
     return {
         "title": {"text": text(title), "subtitle": subtitle, "font": {"size": 14, "weight": 600}, **place},
         "font": FONT,
-        # So that neither plotly's default template nor kedro-viz's dark theme restyles the figure.
-        "template": {},
-        "paper_bgcolor": "white",
-        "plot_bgcolor": "white",
+        "template": {},  # or a notebook would restyle it with plotly's default
         "height": round(height * FONT_PX),
         "margin": dict.fromkeys("lrtb", 0) | {"autoexpand": False},
         "showlegend": True,

@@ -11,6 +11,7 @@ from followlab.report.tables.sheets import Sheet
 from followlab.report.text.leads import leads_in
 from followlab.report.text.vocabulary import PAIRS, by_group
 from followlab.scoring.leaderboard import BASELINES
+from followlab.scoring.registry import SCORES
 
 INTERVALS = ", with 95% intervals"
 JOINT_INTERVALS = ", with simultaneous 95% intervals"
@@ -51,7 +52,8 @@ LAYOUTS = {
         "Scores on test events" + INTERVALS,
         _usual("model mse_gap")
         | {"mse_gap_sd": "sd over seeds"}
-        | _usual("rmspe_gap rmspe_speed jerk ttc crashes training_events")
+        | {name: "" for name in SCORES if name != "mse_speed"}  # its RMSPE is enough for a wide table
+        | _usual("ttc crashes training_events")
         | {"training_s": "Training, s"},
     ),
     "differences": (
