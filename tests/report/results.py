@@ -32,12 +32,13 @@ def driven(model, offsets, prefix="e", seed=0, group="all"):
 def results_of(offsets, source=SOURCE, replay=0.001, training_events=None, prefix="e", warmup_s=0.0):
     """What `write_report` takes, for models with those offsets. All else is unavailable."""
     runs = {model: driven(model, own, prefix) for model, own in offsets.items()}
-    tables = []
+    tables = {}
     for model, (_, scores) in runs.items():
         events = (training_events or {}).get(model, 100)
         facts = {"model": model, "group": "all", "training_events": events, "training_s": 1.0}
-        tables += [scores, pd.DataFrame([facts | {"trained_on": source.label}])]
-    board, differences = compare_drivers(source, "human", warmup_s, 0, *tables)
+        tables[f"{model}.event_scores"] = scores
+        tables[f"{model}.training_cost"] = pd.DataFrame([facts | {"trained_on": source.label}])
+    board, differences = compare_drivers(source.label, "human", warmup_s, 0, **tables)
     quality = pd.DataFrame({"measure": ["replay error, m²"], "value": [replay]})
     names = (name.removeprefix("report.") for name in WRITER.inputs if ":" not in name)
     return {name: Unavailable(f"There is no {name}.") for name in names if name != "provenance"} | {

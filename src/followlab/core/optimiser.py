@@ -1,4 +1,8 @@
-"""AdamW for every network. torch's own class for it imports the compiler, which costs each process 2 s."""
+"""AdamW for every network, by torch's functional form of it.
+
+The class `torch.optim.AdamW` gives the same weights, but its first step imports torch's compiler: 0.8 s
+in each process, nearly as long as GRPO's whole training on the demo.
+"""
 
 from collections.abc import Iterable
 
@@ -8,34 +12,41 @@ from torch.optim.adamw import adamw
 
 
 class Optimiser:
-    """`rate` and `weight_decay` may be changed between steps."""
+    """`learning_rate` and `weight_decay` may be changed between steps."""
 
     def __init__(
-        self, weights: Iterable[Tensor], rate: float, weight_decay: float = 0.0, memory: float = 0.99
+        self, weights: Iterable[Tensor], learning_rate: float, weight_decay: float = 0.0, beta2: float = 0.99
     ) -> None:
-        self.weights, self.rate, self.weight_decay, self.memory = list(weights), rate, weight_decay, memory
-        self.means, self.squares = ([torch.zeros_like(each) for each in self.weights] for _ in range(2))
+        self.weights, self.learning_rate, self.weight_decay, self.beta2 = (
+            list(weights),
+            learning_rate,
+            weight_decay,
+            beta2,
+        )
+        self.exp_avgs, self.exp_avg_sqs = (
+            [torch.zeros_like(each) for each in self.weights] for _ in range(2)
+        )
         self.steps = [each.new_zeros((), dtype=torch.float32) for each in self.weights]
 
     def step(self, loss: Tensor, max_grad_norm: float | None = None) -> None:
-        found = torch.autograd.grad(loss, self.weights, materialize_grads=True)
-        gradients = [gradient.contiguous() for gradient in found]
+        raw = torch.autograd.grad(loss, self.weights, materialize_grads=True)
+        gradients = [gradient.contiguous() for gradient in raw]
         if max_grad_norm:
             norm = nn.utils.get_total_norm(gradients)
-            share = (max_grad_norm / (norm + 1e-6)).clamp(max=1)
-            gradients = [gradient * share for gradient in gradients]
+            scale = (max_grad_norm / (norm + 1e-6)).clamp(max=1)
+            gradients = [gradient * scale for gradient in gradients]
         with torch.no_grad():
             adamw(
                 self.weights,
                 gradients,
-                self.means,
-                self.squares,
+                self.exp_avgs,
+                self.exp_avg_sqs,
                 [],
                 self.steps,
-                lr=self.rate,
+                lr=self.learning_rate,
                 weight_decay=self.weight_decay,
                 beta1=0.9,
-                beta2=self.memory,
+                beta2=self.beta2,
                 eps=1e-8,
                 fused=True,
                 amsgrad=False,

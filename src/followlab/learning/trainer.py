@@ -81,7 +81,7 @@ class Trainer:
         average, average_reward = copy.deepcopy(self.driver), copy.deepcopy(self.reward)
         for number in range(1, total + 1):
             for optimiser, (rate, weight_decay) in self.optimisers.items():
-                optimiser.rate = rate * (1 - (1 - FINAL_RATE) * number / total)
+                optimiser.learning_rate = rate * (1 - (1 - FINAL_RATE) * number / total)
                 optimiser.weight_decay = weight_decay * self.regularisation_warmup
             yield number
             self.share_done = number / total

@@ -204,11 +204,11 @@ def _train(
         layers += [torch.randn(fan_in, fan_out, generator=random) / fan_in**0.5, torch.zeros(fan_out)]
     layers[-2].zero_()
     weights = [layer.requires_grad_() for layer in layers]
-    optimiser = Optimiser(weights, settings.learning_rate, weight_decay=0.01, memory=0.999)
+    optimiser = Optimiser(weights, settings.learning_rate, weight_decay=0.01, beta2=0.999)
     best: list[np.ndarray] = []
     least, best_update = loss(forward(layers, x_check, torch.relu_), y_check).item(), 0
     for update in range(1, updates + 1):
-        optimiser.rate = settings.learning_rate * (1 - (update - 1) / updates)
+        optimiser.learning_rate = settings.learning_rate * (1 - (update - 1) / updates)
         batch = torch.randint(len(x), (settings.batch,), generator=random)
         optimiser.step(
             loss(forward(layers, x.index_select(0, batch), torch.relu_), y[batch]), max_grad_norm=1.0
