@@ -69,7 +69,8 @@ def followlab_events(path):
     """The nodes of `kedro run --pipeline=events`, with their Parquet files and schema checks."""
     source = SourceSettings(format="ngsim")
     tracks, *_ = ingest(path, source, TrackSettings())
-    return gather_events(*extract(tracks, ExtractionSettings(), source)[:2])
+    settings = ExtractionSettings()
+    return gather_events(*extract(tracks, settings), settings, source.label)[0]
 
 
 def in_memory_events(path):

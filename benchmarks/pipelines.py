@@ -47,12 +47,13 @@ def python_stages(raw, out):
 
     every_pair, _ = extract_events(tracks, ExtractionSettings(rules="wen", max_duration_s=30))
     yield "events"
-    from followlab.events.roster import events_of, make_roster
+    from followlab.events.index import steps_of
+    from followlab.events.roster import make_roster
     from followlab.events.style_settings import StyleSettings
     from followlab.events.styling import fit_styling
 
     roster = make_roster(every_pair)
-    events = events_of(every_pair, roster, fit_styling(roster, StyleSettings()).label(roster))
+    events = steps_of(every_pair, roster, fit_styling(roster, StyleSettings()).label(roster))
     yield "clustering"
     from followlab.learning.training import train
     from followlab.scoring.leaderboard import score_table

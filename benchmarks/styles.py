@@ -12,9 +12,9 @@ from scipy.special import ndtr
 from followlab.events.extraction import extract_events
 from followlab.events.roster import make_roster
 from followlab.events.settings import ExtractionSettings
-from followlab.events.stability import single_cloud
-from followlab.events.style_features import FEATURES
 from followlab.events.style_settings import StyleSettings
+from followlab.events.styles.features import FEATURES
+from followlab.events.styles.stability import single_cloud
 from followlab.events.styling import fit_styling, style_points, style_summary, style_table
 from followlab.sources.ingest import read_tracks
 from followlab.sources.settings import SourceSettings
@@ -33,9 +33,9 @@ def load_events(source, raw):
 
 
 def find_styles(events, split_seed=0, resamples=50):
-    roster = make_roster(events, "human", split_seed)
-    styling = fit_styling(roster, StyleSettings(resamples=resamples), split_seed)
-    return style_points(roster, styling), styling
+    index = make_roster(events, "human", split_seed)
+    styling = fit_styling(index, StyleSettings(resamples=resamples), split_seed)
+    return style_points(index, styling), styling
 
 
 def recovery(points, folder=DEMO):
@@ -55,16 +55,16 @@ def recovery(points, folder=DEMO):
     }
 
 
-def clouds_called_distinct(roster, clouds):
-    """For each shape, the share of single clouds, correlated like the roster, that pass for two styles."""
-    roster, rng = (
-        roster[roster["split"].isin(["train", "validation"])].reset_index(),
+def clouds_called_distinct(index, clouds):
+    """For each shape, the share of single clouds, correlated like the events, that pass for two styles."""
+    index, rng = (
+        index[index["split"].isin(["train", "validation"])].reset_index(),
         np.random.default_rng(0),
     )
 
     def passes(shape, seed):
-        z = single_cloud(roster, rng)[FEATURES]
-        cloud = roster.assign(**shape((z - z.mean()) / z.std()))
+        z = single_cloud(index, rng)[FEATURES]
+        cloud = index.assign(**shape((z - z.mean()) / z.std()))
         return bool(fit_styling(cloud, StyleSettings(), seed).distinct)
 
     return {name: float(np.mean([passes(shape, n) for n in range(clouds)])) for name, shape in SHAPES.items()}

@@ -2,6 +2,10 @@ event_parts:
   type: followlab.workflow.datasets.formats.Partitioned
   filepath: 02_intermediate/event_parts.json
 
+funnel_parts:
+  type: followlab.workflow.datasets.formats.Partitioned
+  filepath: 02_intermediate/funnel_parts.json
+
 funnel:
   type: followlab.workflow.datasets.formats.Table
   filepath: 02_intermediate/funnel.csv

@@ -15,7 +15,8 @@ from followlab.core.mistakes import validated
 from followlab.core.settings import Settings
 from followlab.core.template import TEMPLATE
 from followlab.events.extraction import extract_events
-from followlab.events.roster import admitted, roster_of, steps_of
+from followlab.events.index import index_events, steps_of
+from followlab.events.roster import prepare_events
 from followlab.events.settings import ExtractionSettings
 from followlab.events.style_settings import StyleSettings
 from followlab.events.styling import fit_styling
@@ -84,12 +85,12 @@ def read_events(
                 "`tracks` and `extraction` do not act on a table of events. To apply them, describe it as a "
                 "table of pairs: layout='pairs', columns=..., spacing='net', length_unit='m'."
             )
-        events = admitted(data, parameters.tracks.check_units)
+        events = prepare_events(data, parameters.tracks.check_units)
     else:
         parameters = validated(_Parameters, _over(_defaults(source, description), given))
         events, _ = extract_events(_tracks(data, parameters), parameters.extraction)
 
-    roster = roster_of(events, parameters.pairs, parameters.split_seed)
+    roster = index_events(events, parameters.pairs, parameters.split_seed)
     styling = fit_styling(roster, parameters.styles, parameters.split_seed)
     if styling.verdict:
         logging.getLogger(__name__).warning(styling.verdict)

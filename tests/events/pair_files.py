@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from followlab.events.roster import labelled_steps
+from followlab.core.errors import Unavailable, Unsupported
+from followlab.events.index import labelled_steps
 from followlab.events.settings import ExtractionSettings
 from followlab.pipelines.clustering.nodes import split_events
 from followlab.pipelines.events.nodes import extract, gather_events
@@ -48,12 +49,14 @@ class Read:
     def __init__(self, raw, table=None, source=None, **rules):
         source = source or SourceSettings(format="table", table=table or description())
         tracks = ingest(raw, source, TrackSettings())[0]
-        parts, self.funnel, self.left_out = extract(tracks, ExtractionSettings(**rules), source)
-        self.events, self._source = gather_events(parts, self.funnel), source
+        settings = ExtractionSettings(**rules)
+        self.events, self.funnel, self.left_out = gather_events(*extract(tracks, settings), settings, "")
+        if isinstance(self.events, Unavailable):
+            raise Unsupported(self.events.reason)
 
     def split(self, split_seed=0):
-        rosters = split_events(self.events, self.left_out, "all", split_seed, self._source)[:2]
-        return labelled_steps(self.events, pd.concat(rosters)[["event", "driver", "split"]])
+        indexes = split_events(self.events, self.left_out, "all", split_seed, "")[:2]
+        return labelled_steps(self.events, pd.concat(indexes)[["event", "driver", "split"]])
 
 
 def split_of_states(events):

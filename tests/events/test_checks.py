@@ -10,7 +10,7 @@ from followlab.core.units import FOOT
 from followlab.drivers.adaptive import AdaptiveDriver
 from followlab.drivers.base import Driver
 from followlab.drivers.population import bands
-from followlab.events.roster import events_of, make_roster
+from followlab.events.roster import make_roster
 from followlab.learning.training import train
 from followlab.scoring.metrics import score, score_events
 from followlab.simulation.conditions import Conditions
@@ -105,9 +105,8 @@ def test_a_bare_table_with_holes_and_marks_in_capitals_goes_all_the_way():
         ["event", "time", *STATES]
     ]
     bare = bare.assign(split=np.where(bare["event"] < 3, "Test ", "TRAIN"))
-    roster = make_roster(bare)
-    events = events_of(bare, roster, roster["own_style"])
-    assert events["event"].nunique() == 24 and events.query("split == 'test'")["event"].nunique() == 6
+    splits = make_roster(bare)["split"]
+    assert len(splits) == 24 and (splits == "test").sum() == 6
     tested = bare[bare["event"] < 3]
     scores = score_events(drive(train("speed_match", bare).driver, tested), tested)
     assert scores["driver"].tolist() == ["0", "0", "1", "1", "2", "2"]

@@ -4,6 +4,7 @@ import pytest
 
 from followlab.core.errors import InputError
 from followlab.pareto.encounters.delay import fit_delay
+from followlab.pareto.encounters.tables import trailing_rms
 from followlab.pareto.settings import FollowerSettings
 from tests.pareto.traffic import encounters, metrics_of, table, track, trio
 
@@ -131,3 +132,8 @@ def test_cutting_rows_out_of_the_egos_track_keeps_its_leader_and_delay():
     metrics = metrics_of(tracks[(tracks["track"] != "av") | ~tracks["frame"].between(150, 159)])
     assert len(metrics) == metrics["headway"].count() == 290
     assert metrics["correlation_delay"].dropna().unique().tolist() == [1.2]
+
+
+def test_trailing_rms_stays_within_its_run():
+    rms = trailing_rms(np.array([9.0, 3, 4, 0]), np.array([1, 2, 3]), np.array([1, 1, 1]), 2)
+    assert rms == pytest.approx([np.nan, 12.5**0.5, 8**0.5], nan_ok=True)

@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 
@@ -20,6 +22,11 @@ def read_runs(unit, source):
 
 READER = Reader(("*.csv", "shards/*.tfrecord*"), read_runs, "Ask the lab for it.")
 SOURCE = SourceSettings(format="lab", reader=f"{__name__}:READER", simulated=True)
+
+
+def gathered(tracks, **rules):
+    settings = ExtractionSettings(**rules)
+    return gather_events(*extract(tracks, settings), settings, SOURCE.label)
 
 
 def write(path, *scenes, **columns):
@@ -83,12 +90,11 @@ def test_the_stages_add_up_over_files_and_recordings(tmp_path):
     tracks, track_quality, _ = ingest(tmp_path, SOURCE, TrackSettings())
     assert len(tracks) == 4 and track_quality.equals(read_tracks(tmp_path, SOURCE)[1])
 
-    parts, funnel, left_out = extract(tracks, ExtractionSettings(), SOURCE)
-    events = gather_events(parts, funnel)
+    events, funnel, left_out = gathered(tracks)
     assert events["event"].unique().tolist() == ["1/a-b@0", "3/a-b@0", "4/a-b@0"]
     assert funnel.iloc[-1][["steps_removed", "steps_left", "long_enough"]].tolist() == [51, 603, 3]
-    with pytest.raises(InputError, match=r"longest track lasts 20.1 s \(scene . of [ab]"):
-        gather_events(*extract(tracks, ExtractionSettings(min_duration_s=30), SOURCE)[:2])
+    none, funnel, _ = gathered(tracks, min_duration_s=30)
+    assert re.search(r"longest track lasts 20.1 s \(scene . of [ab]", none.reason) and len(funnel)
 
     quality = assess_quality(track_quality, events, left_out)
     value = quality.set_index("measure")["value"]
@@ -105,4 +111,4 @@ def test_speeds_that_contradict_the_gaps_are_refused(tmp_path):
     rows = pd.concat([car("a").assign(speed=15.0), car("b", 30).assign(speed=16.0)])
     rows.to_csv(tmp_path / "a.csv")
     with pytest.raises(InputError, match="gaps contradict the speeds"):
-        extract(ingest(tmp_path, SOURCE, TrackSettings())[0], ExtractionSettings(), SOURCE)
+        gathered(ingest(tmp_path, SOURCE, TrackSettings())[0])

@@ -8,10 +8,14 @@ import pandas as pd
 from followlab.core.columns import as_text, codes, filled_within
 from followlab.core.errors import InputError
 from followlab.core.units import DT
-from followlab.events.schema import event_starts, join_events, regroup
+from followlab.events.extraction import extract_partition
+from followlab.events.schema import event_starts, join_events, regroup, split_names
 from followlab.events.screening import tell_left_out, without_contradictions, without_standing
+from followlab.events.settings import ExtractionSettings
 from followlab.tracks import plausibility
+from followlab.tracks.prepare import prepare_tracks
 from followlab.tracks.schema import SPLITS, STATES, Recording
+from followlab.tracks.settings import TrackSettings
 
 NUMBERS = ["time", *STATES]
 CLOCK_TOLERANCE_S = 1e-3
@@ -98,15 +102,12 @@ def _on_the_clock(events: pd.DataFrame) -> bool:
 
 def _resampled(events: pd.DataFrame) -> pd.DataFrame:
     """As a table of pairs would be read. The pieces after a hole in `a` are `a~2` and so on."""
-    from followlab.events.extraction import extract_partition
-    from followlab.events.settings import ExtractionSettings
-    from followlab.tracks.prepare import prepare_tracks
-    from followlab.tracks.settings import TrackSettings
-
     events = events.assign(event=as_text(events["event"]))
     rows = events[NUMBERS].assign(scene=events["event"])
-    tracks, account = prepare_tracks(Recording("", rows, ready_made=True), TrackSettings(check_units=False))
-    dropped = ", ".join(f"{count:,} ({reason})" for reason, count in account.dropped.items() if count)
+    tracks, row_counts = prepare_tracks(
+        Recording("", rows, ready_made=True), TrackSettings(check_units=False)
+    )
+    dropped = ", ".join(f"{count:,} ({reason})" for reason, count in row_counts.dropped.items() if count)
     if tracks.empty:
         raise InputError(f"No event is left. Rows dropped: {dropped}.")
     if dropped:
@@ -114,9 +115,8 @@ def _resampled(events: pd.DataFrame) -> pd.DataFrame:
 
     pieces = join_events([extract_partition(tracks, ExtractionSettings())[0]])
     starts = event_starts(pieces)
-    heads = pieces.iloc[starts[:-1]].astype({"scene": str, "event": str})
-    frame = heads["event"].str.rpartition("@")[2].astype(int)
-    number = frame.groupby(heads["scene"]).rank().astype(int)
+    heads = pieces.iloc[starts[:-1]].astype({"scene": str})
+    number = split_names(heads["event"])[1].groupby(heads["scene"]).rank().astype(int)
     names = heads["scene"].where(number == 1, heads["scene"] + "~" + number.astype(str))
     labels = events.drop_duplicates("event").set_index("event").loc[heads["scene"]].reset_index(drop=True)
     return regroup(pieces, labels.assign(event=names.to_numpy()), np.arange(len(pieces)), np.diff(starts))

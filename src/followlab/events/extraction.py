@@ -11,7 +11,7 @@ from followlab.core.errors import InputError
 from followlab.core.units import DT, RATE
 from followlab.events.funnel import finish_funnel, funnel_row, refuse_empty
 from followlab.events.repeats import count_once
-from followlab.events.schema import OPTIONAL_COLUMNS, TYPES, event_starts, regroup
+from followlab.events.schema import OPTIONAL_COLUMNS, TYPES, event_starts, regroup, split_names
 from followlab.events.screening import SCREENS
 from followlab.events.settings import ExtractionSettings, Rules
 from followlab.events.stretches import Stretches
@@ -98,8 +98,8 @@ def _in_pieces(events: pd.DataFrame, least: int, longest: int) -> pd.DataFrame:
     pieces = Stretches(starts[:-1], starts[1:] - uneven * (steps % longest)).at_most(longest)
     pieces = pieces.only(pieces.steps >= least)
     labels = events.iloc[pieces.begin]
-    pair, _, frame = (part for _, part in labels["event"].astype(str).str.rpartition("@").items())
-    frame = frame.astype(int) + (labels["time"] * RATE).round().astype(int)
+    pair, frame = split_names(labels["event"])
+    frame += (labels["time"] * RATE).round().astype(int)
     return regroup(events, labels.assign(event=pair + "@" + frame.astype(str)), pieces.rows(), pieces.steps)
 
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from followlab.core.columns import as_text, ranges
 from followlab.events.digests import EventDigests
@@ -45,8 +47,8 @@ def count_once(events: pd.DataFrame) -> Screened:
     kept = [own for own, dropped in zip(parts, gone, strict=True) if not dropped]
     _, begin, end = np.concatenate(kept).T
     lengths = np.array([sum(stop - start for _, start, stop in own) for own in kept])
-    account = left_out(heads[gone], REPEAT, repeated[gone], list(heads["event"].astype(str)[same_as[gone]]))
-    return regroup(events, heads[~gone], ranges(end - begin, begin), lengths), account
+    joined = left_out(heads[gone], REPEAT, repeated[gone], list(heads["event"].astype(str)[same_as[gone]]))
+    return regroup(events, heads[~gone], ranges(end - begin, begin), lengths), joined
 
 
 def _repeats(matches: pd.DataFrame, steps: np.ndarray, precedence: np.ndarray) -> pd.DataFrame:
@@ -61,9 +63,6 @@ def _joined_drivers(
     drivers: pd.Series, links: np.ndarray, firsts: np.ndarray, rank: np.ndarray
 ) -> pd.Categorical:
     """Drivers of linked events get the name, and so the split, of the one whose events came first."""
-    from scipy.sparse import coo_array  # slow to import, and seldom needed
-    from scipy.sparse.csgraph import connected_components
-
     driver, names = pd.factorize(drivers.astype(str))
     graph = coo_array((np.ones(len(links)), driver[links].T), (len(names), len(names)))
     person = connected_components(graph, directed=False)[1]

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from pandera.pandas import Check, Column, DataFrameSchema
 
 from followlab.core.columns import as_text, codes, join_tables, ranges, starts_of, without_unused
 from followlab.core.errors import InputError
 from followlab.core.units import RATE
-from followlab.tracks.schema import STATES
+from followlab.tracks.schema import FINITE, STATES
 
 COLUMNS = (
     "event",
@@ -72,6 +73,12 @@ def event_starts(events: pd.DataFrame) -> np.ndarray:
     return starts_of(codes(events["event"]))
 
 
+def split_names(names: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """The two parts of each event's name: `scene/follower-leader`, and the first frame."""
+    parts = names.astype(str).str.rpartition("@")
+    return parts[0], parts[2].astype(int)
+
+
 def regroup(events: pd.DataFrame, labels: pd.DataFrame, rows: np.ndarray, steps: np.ndarray) -> pd.DataFrame:
     """New events from the states in `rows`, so many `steps` each, and with a row of `labels` each."""
     labels = without_unused(labels.assign(event=as_text(labels["event"])))
@@ -82,14 +89,11 @@ def regroup(events: pd.DataFrame, labels: pd.DataFrame, rows: np.ndarray, steps:
 
 def check_events(events: pd.DataFrame) -> pd.DataFrame:
     """Return events if they meet the schema; raise pandera's SchemaError if not."""
-    from pandera.pandas import Check, Column, DataFrameSchema
-
-    finite = Check(lambda column: bool(np.isfinite(column.to_numpy()).all()), name="finite")
     numbers = ("time", "gap", "speed", "leader_speed", "leader_length")
     schema = DataFrameSchema(
         {
             **{name: Column() for name in ("event", "scene", "follower", "leader")},
-            **{name: Column(float, finite) for name in numbers},
+            **{name: Column(float, FINITE) for name in numbers},
             **{name: Column(checks=Check.isin(TYPES)) for name in ("follower_type", "leader_type")},
         },
         name="events",

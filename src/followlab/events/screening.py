@@ -1,4 +1,4 @@
-"""Events that no model can be judged on, and the account of what is left out."""
+"""Events that no model can be judged on, and the list of those left out."""
 
 import logging
 from collections.abc import Callable
@@ -67,14 +67,14 @@ SCREENS: dict[str, Callable[[pd.DataFrame], Screened]] = {
 def left_out(
     heads: pd.DataFrame, reason: str, steps: np.ndarray, same_as: list[str] | str = ""
 ) -> pd.DataFrame:
-    """The account of the events that begin with the rows `heads`."""
+    """A row for each of the events that begin with the rows `heads`."""
     ids = heads.reindex(columns=["event", "scene", "follower", "driver"]).astype("str").reset_index(drop=True)
     return ids.assign(reason=reason, steps=steps, same_as=same_as).astype({"steps": int, "same_as": "str"})
 
 
-def tell_left_out(account: pd.DataFrame, by: str = "event") -> None:
+def tell_left_out(listing: pd.DataFrame, by: str = "event") -> None:
     """A warning for each reason, which names the first few values of the column `by`."""
-    for reason, own in account.groupby("reason", sort=False):
+    for reason, own in listing.groupby("reason", sort=False):
         logging.getLogger(__name__).warning(
             "Events left out, %s: %s, in %s.", reason, f"{len(own):,}", listed(own[by].unique())
         )
@@ -83,7 +83,7 @@ def tell_left_out(account: pd.DataFrame, by: str = "event") -> None:
 def _without(events: pd.DataFrame, dropped: np.ndarray, reason: str) -> Screened:
     starts = event_starts(events)
     steps = np.diff(starts)
-    account = left_out(events.iloc[starts[:-1][dropped]], reason, steps[dropped])
+    listing = left_out(events.iloc[starts[:-1][dropped]], reason, steps[dropped])
     if dropped.any():
         events = without_unused(events[~np.repeat(dropped, steps)].reset_index(drop=True))
-    return events, account
+    return events, listing

@@ -44,7 +44,7 @@ def assign_splits(events: pd.DataFrame, split_seed: int = 0) -> pd.Series:
             f"{len(draws)} driver(s) cannot fill {', '.join(shares)}, because a driver's events stay "
             "together. Add recordings, widen `pairs`, or loosen the `extraction` rules."
         )
-    return own.mask(open_rows, drivers.map(_deal(draws, shares))).astype(str).rename("split")
+    return own.mask(open_rows, drivers.map(_cut_at_shares(draws, shares))).astype(str).rename("split")
 
 
 def assign_folds(events: pd.DataFrame, folds: int, split_seed: int = 0) -> pd.Series:
@@ -62,10 +62,10 @@ def assign_folds(events: pd.DataFrame, folds: int, split_seed: int = 0) -> pd.Se
     return drivers.map(fold_of).astype(int).rename("fold")
 
 
-def summarise_splits(roster: pd.DataFrame) -> pd.DataFrame:
+def summarise_splits(event_index: pd.DataFrame) -> pd.DataFrame:
     """Drivers, events and minutes of driving in each split, with a note where the test set is too small."""
-    summary = roster.groupby("split").agg(drivers=("driver", "nunique"), events=("event", "size"))
-    summary["minutes"] = roster.groupby("split")["duration_s"].sum() / 60
+    summary = event_index.groupby("split").agg(drivers=("driver", "nunique"), events=("event", "size"))
+    summary["minutes"] = event_index.groupby("split")["duration_s"].sum() / 60
     summary = summary.reindex([name for name in (*SHARES, "extra") if name in summary.index]).assign(note="")
     if summary.loc["test", "drivers"] < FEW_TEST_DRIVERS:
         summary.loc["test", "note"] = (
@@ -89,7 +89,7 @@ def _draws(drivers: pd.Series, salt: str) -> pd.Series:
     return pd.Series(draws, dtype=float).sort_values()
 
 
-def _deal(draws: pd.Series, shares: dict[str, float]) -> pd.Series:
+def _cut_at_shares(draws: pd.Series, shares: dict[str, float]) -> pd.Series:
     """Cut the ascending draws at the shares, then shift the cuts just enough that no part is empty."""
     limits = np.cumsum(list(shares.values()))[:-1] / sum(shares.values())
     cuts = [0]

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from followlab.core.columns import ranges
+from followlab.core.columns import ranges, starts_of
 from followlab.core.units import RATE
 
 TURN_WINDOW = 15 * RATE  # steps
@@ -30,7 +31,8 @@ class Stretches(NamedTuple):
 
     def where(self, allowed: np.ndarray) -> "Stretches":
         """The parts whose rows a mask over all rows allows."""
-        return self.cut(np.flatnonzero(allowed[1:] != allowed[:-1]) + 1)._starting_in(allowed)
+        parts = self.cut(starts_of(allowed)[1:-1])
+        return parts.only(allowed[parts.begin])
 
     def cut(self, rows: np.ndarray) -> "Stretches":
         """Start a new stretch at each of these rows, which are distinct."""
@@ -49,8 +51,6 @@ class Stretches(NamedTuple):
 
     def straight(self, heading: np.ndarray, limit: float) -> "Stretches":
         """The parts whose heading stays within `limit` over every window. Short ones are judged whole."""
-        from scipy.ndimage import maximum_filter1d, minimum_filter1d
-
         heading = np.unwrap(heading)
         from_row = {"size": TURN_WINDOW, "origin": -(TURN_WINDOW // 2)}
         turn = maximum_filter1d(heading, **from_row) - minimum_filter1d(heading, **from_row)
@@ -62,6 +62,3 @@ class Stretches(NamedTuple):
             np.array([np.ptp(heading[a:b]) <= limit for a, b in zip(*short, strict=True)], bool)
         )
         return Stretches(np.sort(np.append(begin, short.begin)), np.sort(np.append(end, short.end)))
-
-    def _starting_in(self, allowed: np.ndarray) -> "Stretches":
-        return self.only(allowed[self.begin])

@@ -7,10 +7,10 @@ import pandas as pd
 
 from followlab.core.errors import Unsupported
 from followlab.core.settings import Settings
-from followlab.events.stability import single_cloud_stability, stability
-from followlab.events.style_features import FEATURES
 from followlab.events.style_settings import StyleSettings
-from followlab.events.styles import StyleModel, fit_styles
+from followlab.events.styles.clusters import StyleModel, fit_styles
+from followlab.events.styles.features import FEATURES
+from followlab.events.styles.stability import single_cloud_stability, stability
 from followlab.tracks.schema import STYLES
 
 
@@ -47,18 +47,22 @@ class Styling(Settings):
         """The finding as a warning, if the clusters are not distinct."""
         return " ".join(self.finding) if self.finding and not self.distinct else None
 
-    def cluster(self, roster: pd.DataFrame) -> pd.Series:
+    def cluster(self, event_index: pd.DataFrame) -> pd.Series:
         """Each event's style by the clusters alone."""
-        return self.clusters.label(roster) if self.clusters else pd.Series(None, roster.index, dtype="str")
+        return (
+            self.clusters.label(event_index)
+            if self.clusters
+            else pd.Series(None, event_index.index, dtype="str")
+        )
 
-    def label(self, roster: pd.DataFrame) -> pd.Series:
+    def label(self, event_index: pd.DataFrame) -> pd.Series:
         """Each event's style; missing if it has none."""
-        return roster["own_style"] if self.labels == "source" else self.cluster(roster)
+        return event_index["own_style"] if self.labels == "source" else self.cluster(event_index)
 
 
-def fit_styling(roster: pd.DataFrame, settings: StyleSettings, seed: int = 0) -> Styling:
-    """Fit styles to the roster's train and validation events."""
-    fitted = roster[roster["split"].isin(["train", "validation"])]
+def fit_styling(event_index: pd.DataFrame, settings: StyleSettings, seed: int = 0) -> Styling:
+    """Fit styles to the event index's train and validation events."""
+    fitted = event_index[event_index["split"].isin(["train", "validation"])]
     has_own = fitted["own_style"].notna().any()
     try:
         _require_enough(fitted, settings)
@@ -73,9 +77,9 @@ def fit_styling(roster: pd.DataFrame, settings: StyleSettings, seed: int = 0) ->
     )
 
 
-def style_points(roster: pd.DataFrame, styling: Styling) -> pd.DataFrame:
+def style_points(event_index: pd.DataFrame, styling: Styling) -> pd.DataFrame:
     """The selected events with their style, their cluster's style and two principal components."""
-    points = roster[roster["split"] != "extra"].sort_values("event", ignore_index=True)
+    points = event_index[event_index["split"] != "extra"].sort_values("event", ignore_index=True)
     points[["pc1", "pc2"]] = styling.clusters.project(points)[:, :2] if styling.clusters else np.nan
     return points.assign(style=styling.label(points), cluster_style=styling.cluster(points))
 
@@ -113,10 +117,10 @@ def style_summary(points: pd.DataFrame, styling: Styling) -> dict[str, Any]:
     }
 
 
-def _require_enough(roster: pd.DataFrame, settings: StyleSettings) -> None:
-    drivers = roster["driver"].nunique()
-    if len(roster) < settings.min_events or drivers < settings.min_drivers:
+def _require_enough(event_index: pd.DataFrame, settings: StyleSettings) -> None:
+    drivers = event_index["driver"].nunique()
+    if len(event_index) < settings.min_events or drivers < settings.min_drivers:
         raise Unsupported(
-            f"{len(roster)} training events of {drivers} drivers are too few: styles need "
+            f"{len(event_index)} training events of {drivers} drivers are too few: styles need "
             f"{settings.min_events} and {settings.min_drivers} (styles.min_events, styles.min_drivers)."
         )

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.core.errors import Unsupported
-from followlab.events.roster import labelled_steps, roster_of
+from followlab.events.index import index_events, labelled_steps
 from followlab.events.schema import is_pair
 from followlab.leader_comparison.matching import KINDS, in_shared_bands, matched_means
 from followlab.leader_comparison.settings import LeaderSettings
@@ -37,7 +37,7 @@ def comparable_events(events: pd.DataFrame, pairs: str = "human", split_seed: in
     kinds = pd.Series(np.where(firsts["leader_type"] == "av", *KINDS), firsts["event"])
     if kinds.nunique() < len(KINDS):
         raise Unsupported("Comparing leaders needs humans both behind an AV and behind a human.")
-    rosters = {name: roster_of(events, name, split_seed) for name in {"human", pairs}}
+    rosters = {name: index_events(events, name, split_seed) for name in {"human", pairs}}
     tested = pd.concat(rosters).query("split == 'test'")["driver"]
     roster = rosters["human"][~rosters["human"]["driver"].isin(tested)]
     labels = roster.assign(kind=roster["event"].map(kinds))[["event", "driver", "kind"]].dropna()

@@ -13,7 +13,7 @@ from followlab.pareto.encounters.exclusions import without_vehicles
 from followlab.pareto.encounters.tables import find_encounters, join_encounters
 from followlab.pareto.front.dominance import front_of, place
 from followlab.pareto.front.objectives import fit_scalers, score_steps
-from followlab.pareto.front.surface import fit_surface
+from followlab.pareto.front.surface_fit import fit_surface
 from followlab.pareto.metrics import MetricFunction, measure
 from followlab.pareto.risk.spacing_fit import fit_spacing
 from followlab.pareto.risk.tail import fit_tail

@@ -62,9 +62,8 @@ class Digests:
         varies[self._heads(stride)] = False
         return varies
 
-    def _seeds(self, stride: int) -> tuple[np.ndarray, np.ndarray]:
+    def _seeds(self, varies: np.ndarray, stride: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows that end a varied run of SEED_LENGTH hashes, and each run as one number."""
-        varies = self._varies(stride).view(np.int8)
         changes = np.stack([np.roll(varies, lag * stride) for lag in range(SEED_LENGTH - 1)])
         varied = changes.sum(axis=0, dtype=np.int8) >= 2
         varied[self._heads((SEED_LENGTH - 1) * stride)] = False
@@ -84,10 +83,11 @@ def find_matches(query: Digests, known: Digests | None = None) -> pd.DataFrame:
     """
     among_each_other = known is None
     known = known or query.thinned()
-    known_rows, known_seeds = known._seeds(1)
+    known_varies, query_varies = known._varies(1), query._varies(STRIDE)
+    known_rows, known_seeds = known._seeds(known_varies, 1)
     # A seed leads to its first place only, or many copies of one series would be compared pair by pair.
     first = ~pd.Index(known_seeds).duplicated()
-    rows, seeds = query._seeds(STRIDE)
+    rows, seeds = query._seeds(query_varies, STRIDE)
     found = pd.Index(known_seeds[first]).get_indexer(seeds)
     series, step = query._locate(rows[found >= 0])
     other, other_step = known._locate(known_rows[first][found[found >= 0]])
@@ -100,9 +100,9 @@ def find_matches(query: Digests, known: Digests | None = None) -> pd.DataFrame:
     trial, place = np.repeat(np.arange(len(tried)), end - begin), ranges(end - begin, begin)
     theirs = known.starts[other][trial] + place
     ours = (query.starts[series] + offset)[trial] + place * STRIDE
-    telling = known._varies(1)[theirs] | query._varies(STRIDE)[ours]
-    matches = np.bincount(trial, telling & (known.hashes[theirs] == query.hashes[ours]), len(tried))
-    share = matches / np.bincount(trial, telling, len(tried)).clip(1)
+    informative = known_varies[theirs] | query_varies[ours]
+    matches = np.bincount(trial, informative & (known.hashes[theirs] == query.hashes[ours]), len(tried))
+    share = matches / np.bincount(trial, informative, len(tried)).clip(1)
     tried = tried.assign(matches=matches, share=share)[(matches >= FEWEST_MATCHES) & (share >= LEAST_SHARE)]
     best_first = tried.sort_values("matches", ascending=False, kind="stable")
     return best_first.drop_duplicates(["query", "known"], ignore_index=True).drop(columns="matches")

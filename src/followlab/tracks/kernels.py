@@ -4,6 +4,8 @@ A first run waits for the compiler, which takes far longer over an allocation, a
 than over a loop. So kernels are plain loops that fill arrays which their callers made.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import carray, njit, types
 
@@ -18,7 +20,7 @@ def borrowed(array: np.ndarray) -> np.ndarray:
     numba counts at each call that is passed an array, which would take most of the leader search's time.
     """
     assert array.flags.c_contiguous
-    data = array.ctypes
+    data: Any = array.ctypes
     return carray(data, array.shape, array.dtype)
 
 

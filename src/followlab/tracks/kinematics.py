@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import njit
+from scipy.spatial import KDTree
 
 from followlab.core.units import DT, RATE
 from followlab.tracks.kernels import kernel, read_only
@@ -56,16 +57,49 @@ def _fit_parabolas(values: np.ndarray, starts: np.ndarray, bell: np.ndarray, fit
 
 
 def derivative(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Change per second by central differences; second order at the ends of a track too."""
+    """Change per second by central differences; second order at a track's ends too. NaN for a single step."""
     rate = np.empty(len(values))
     np.subtract(values[2:], values[:-2], out=rate[1:-1])
     rate[1:-1] *= RATE / 2
     first, last = starts[:-1], starts[1:] - 1
+    rate[first] = np.nan
+    first, last = first[last > first], last[last > first]
     rate[first] = (values[first + 1] - values[first]) * RATE
     rate[last] = (values[last] - values[last - 1]) * RATE
     first, last = first[last - first >= 2], last[last - first >= 2]
     rate[first], rate[last] = 2 * rate[first] - rate[first + 1], 2 * rate[last] - rate[last - 1]
     return rate
+
+
+def smoothed_derivative(values: np.ndarray, starts: np.ndarray, order: int, sigma_s: float) -> np.ndarray:
+    """The Gaussian mean of the `derivative` of this order, over the steps where its differences are central.
+
+    Away from a track's ends that equals smoothing first; at the ends nothing is padded or extrapolated.
+    A track with no such step gives NaN.
+    """
+    for _ in range(order):
+        values = derivative(values, starts)
+    sigma = max(sigma_s / DT, 1e-3)
+    radius = int(4 * sigma + 0.5)
+    means = np.empty(len(values))
+    _inner_means(values, starts, order, np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2), means)
+    return means
+
+
+@kernel
+def _inner_means(
+    values: np.ndarray, starts: np.ndarray, edge: int, bell: np.ndarray, means: np.ndarray
+) -> None:
+    radius = len(bell) // 2
+    for track in range(len(starts) - 1):
+        first, last = starts[track] + edge, starts[track + 1] - 1 - edge
+        for row in range(starts[track], starts[track + 1]):
+            centre = min(max(row, first), last)
+            total = weight = 0.0
+            for other in range(max(centre - radius, first), min(centre + radius, last) + 1):
+                total += bell[other - centre + radius] * values[other]
+                weight += bell[other - centre + radius]
+            means[row] = total / weight if weight > 0 else np.nan
 
 
 def chords(
@@ -124,8 +158,6 @@ def borrow_headings(heading: np.ndarray, x: np.ndarray, y: np.ndarray, scenes: n
     """Give what never moves the heading of the nearest traffic; `scenes` are the scenes' row bounds."""
     unknown = np.isnan(heading)
     for scene in np.flatnonzero(np.logical_or.reduceat(unknown, scenes[:-1])):
-        from scipy.spatial import KDTree  # slow to import, and seldom needed
-
         rows = np.arange(scenes[scene], scenes[scene + 1])
         standing, moving = rows[unknown[rows]], rows[~unknown[rows]][::5]
         if len(moving):

@@ -21,7 +21,7 @@ class Lanes(NamedTuple):
     neighbours: np.ndarray  # the ids that are known to lie beside each id
     neighbour_starts: np.ndarray  # each id's bounds in `neighbours`
     changes: np.ndarray  # running count of the changes of id that are lane changes
-    unwitnessed: np.ndarray  # running count of those that too little traffic is there to judge
+    unsupported: np.ndarray  # running count of those that too little traffic is there to judge
     changing: np.ndarray  # whether the vehicle is changing lane
     flat: bool  # positions are along the road only, so ids alone tell lanes apart
 
@@ -32,7 +32,7 @@ def read_lanes(
     starts: np.ndarray,
     place: np.ndarray,
     across: np.ndarray,
-    witnessed: np.ndarray,
+    supported: np.ndarray,
     flat: bool,
 ) -> Lanes:
     """Judge every change of id by `across`, the vehicle's movement across the road in lane widths."""
@@ -65,9 +65,9 @@ def read_lanes(
     changing = running_count(first) > running_count(last + 1)
     without_id = np.flatnonzero(lane < 0)
     changing[without_id] |= moved(without_id) > _WITHOUT_IDS
-    unwitnessed = rows[~is_change & ~witnessed[rows]]
+    unsupported = rows[~is_change & ~supported[rows]]
     return Lanes(
-        lane, *neighbours, running_count(rows[is_change]), running_count(unwitnessed), changing, flat
+        lane, *neighbours, running_count(rows[is_change]), running_count(unsupported), changing, flat
     )
 
 

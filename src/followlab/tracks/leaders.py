@@ -93,7 +93,7 @@ def _borrowed_lanes(lanes: Lanes) -> Lanes:
         borrowed(lanes.neighbours),
         borrowed(lanes.neighbour_starts),
         borrowed(lanes.changes),
-        borrowed(lanes.unwitnessed),
+        borrowed(lanes.unsupported),
         borrowed(lanes.changing),
         lanes.flat,
     )
@@ -157,7 +157,7 @@ def _in_lane(lanes: Lanes, row: int, other: int, link: Link, width: float) -> bo
         return across < 0.5
     if lanes.flat:
         return lane[row] == lane[other]
-    if lane[row] == lane[other] and lanes.unwitnessed[link.reached] != lanes.unwitnessed[row]:
+    if lane[row] == lane[other] and lanes.unsupported[link.reached] != lanes.unsupported[row]:
         return True  # the follower may be about to leave this lane, with no traffic there to show it
     # The ids that the two lanes have where the paths meet.
     keeps_lane = changes[link.reached] == changes[row]

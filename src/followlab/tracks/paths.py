@@ -21,7 +21,7 @@ _CHORD_M = 2.5
 _CELL_M = 6.0
 _COURSE_CHORDS = 4  # a course is taken over this many chords each way, which evens out a lane change
 _SAME_COURSE_RAD = np.radians(17)
-_LEAST_WITNESSES = 6  # chords in a cell: about three vehicles
+_LEAST_SUPPORT = 6  # chords in a cell: about three vehicles
 
 
 class Paths(NamedTuple):
@@ -43,7 +43,7 @@ def trace_paths(
     points, turn = np.empty((len(tracks), 8)), np.empty(len(starts) - 1)
     _to_own_axes(x, y, heading, starts, starts_of(scene[starts[:-1]]), points, turn)
     track = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
-    witnessed = _set_road_directions(points, starts, track, scene, heading, turn)
+    supported = _set_road_directions(points, starts, track, scene, heading, turn)
     points[:, Z] = tracks["z"].to_numpy() if "z" in tracks else 0
     points[:, HALF_LENGTH] = tracks["length"].to_numpy() / 2
     new_metres = np.empty(len(tracks), np.int64)
@@ -55,7 +55,7 @@ def trace_paths(
     lane = codes(tracks["lane"]).astype(np.int32) if has_lanes else np.full(len(tracks), -1, np.int32)
     flat = bool(has_lanes and min(np.ptp(x), np.ptp(y)) < 1e-6)
     across = points[:, ACROSS] / lane_width_m
-    lanes = read_lanes(lane, scene, starts, points[:, : Y + 1], across, witnessed, flat)
+    lanes = read_lanes(lane, scene, starts, points[:, : Y + 1], across, supported, flat)
     return Paths(points, starts, track, metre_starts, row_at_metre), lanes
 
 
@@ -100,7 +100,7 @@ def _set_road_directions(
     """Fill COS and SIN. Returns where other traffic, and not the vehicle's own path, gave the direction."""
     x, y = points[:, X].copy(), points[:, Y].copy()
     first, last, chord = chords(x, y, starts, _CHORD_M)
-    witnessed = np.zeros(len(x), bool)
+    supported = np.zeros(len(x), bool)
     if len(first):
         x0, y0, x1, y1 = x[first], y[first], x[last], y[last]
         bounds = starts_of(track[first])
@@ -117,48 +117,50 @@ def _set_road_directions(
         order, cells = group_order(pd.factorize(cell)[0][by_direction])
         order = by_direction[order]
         _median_directions(road[order], course[order], order, cells, road, agreed)
-        points[:, COS], points[:, SIN], witnessed = np.cos(road)[chord], np.sin(road)[chord], agreed[chord]
+        points[:, COS], points[:, SIN], supported = np.cos(road)[chord], np.sin(road)[chord], agreed[chord]
     still = np.flatnonzero(chord < 0)
     own = heading[still] - turn[track[still]]
-    points[still, COS], points[still, SIN], witnessed[still] = np.cos(own), np.sin(own), False
-    return witnessed
+    points[still, COS], points[still, SIN], supported[still] = np.cos(own), np.sin(own), False
+    return supported
 
 
 @kernel
 def _median_directions(
-    seen: np.ndarray,
+    directions: np.ndarray,
     course: np.ndarray,
     chord: np.ndarray,
     cells: np.ndarray,
     road: np.ndarray,
     agreed: np.ndarray,
 ) -> None:
-    """Set `road` and `agreed` for chords with enough witnesses. Directions `seen` ascend within each cell."""
+    """Set `road` and `agreed` for chords with enough support. `directions` ascend within each cell."""
     for cell in range(len(cells) - 1):
         begin, size = cells[cell], cells[cell + 1] - cells[cell]
         for member in range(begin, begin + size):
-            low = _rank(seen, begin, size, course[member] - _SAME_COURSE_RAD)
-            high = _rank(seen, begin, size, course[member] + _SAME_COURSE_RAD)
-            if high - low >= _LEAST_WITNESSES:
-                below = _ranked(seen, begin, size, (low + high - 1) // 2)
-                above = _ranked(seen, begin, size, (low + high) // 2)
+            low = _rank(directions, begin, size, course[member] - _SAME_COURSE_RAD)
+            high = _rank(directions, begin, size, course[member] + _SAME_COURSE_RAD)
+            if high - low >= _LEAST_SUPPORT:
+                below = _ranked(directions, begin, size, (low + high - 1) // 2)
+                above = _ranked(directions, begin, size, (low + high) // 2)
                 road[chord[member]], agreed[chord[member]] = (below + above) / 2, True
 
 
 @inlined
-def _ranked(seen: np.ndarray, begin: int, size: int, rank: int) -> float:
+def _ranked(directions: np.ndarray, begin: int, size: int, rank: int) -> float:
     """A cell's direction of this rank. Ranks outside 0..size go on round the circle, one turn each way."""
     turns = (rank >= size) - (rank < 0)
-    return seen[begin + rank - turns * size] + turns * 2 * np.pi
+    return directions[begin + rank - turns * size] + turns * 2 * np.pi
 
 
 @inlined
-def _rank(seen: np.ndarray, begin: int, size: int, direction: float) -> int:
+def _rank(directions: np.ndarray, begin: int, size: int, direction: float) -> int:
     """The first rank whose direction is at least this one."""
     low, high = -size, 2 * size
     while low < high:
         middle = (low + high) >> 1
-        low, high = (middle + 1, high) if _ranked(seen, begin, size, middle) < direction else (low, middle)
+        low, high = (
+            (middle + 1, high) if _ranked(directions, begin, size, middle) < direction else (low, middle)
+        )
     return low
 
 

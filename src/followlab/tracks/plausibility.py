@@ -8,7 +8,7 @@ from followlab.core.units import DT, MAX_ACCELERATION, MIN_ACCELERATION, RATE
 _AGREEMENT = (0.7, 1.4)  # of two measures of one speed; mph taken for ft/s is out by 1.47
 _WIDEST_M, _LONGEST_CAR_M, _SHORTEST_CAR_M = 3.5, 9.0, 2.2  # medians
 _GAP_LAG, _GREATEST_GAP_RATIO = 4 * RATE, 1.25
-_TELLING_M, _ENOUGH_TELLING = 0.5, 20  # a change of gap within the lag; steps that have one
+_CHANGE_M, _ENOUGH_CHANGES = 0.5, 20  # a change of gap within the lag; steps that have one
 _FASTEST = 60.0  # m/s, exceeded by a tenth of all steps
 _GREATEST_GAIN = 7.0  # m/s in 2 s, exceeded by a hundredth of all steps
 _ENOUGH_STEPS = 600  # fewer could be one honest sprint
@@ -90,10 +90,10 @@ def _changes(values: np.ndarray, starts: np.ndarray, lag: int) -> np.ndarray:
 def _median_ratio(top: np.ndarray, bottom: np.ndarray) -> float:
     """Over the quarter of steps in which `bottom` is largest; 0 if it hardly ever changes."""
     size = np.abs(bottom)
-    if (size > _TELLING_M).sum() < _ENOUGH_TELLING:
+    if (size > _CHANGE_M).sum() < _ENOUGH_CHANGES:
         return 0.0
-    telling = size >= max(_TELLING_M, np.quantile(size, 0.75))
-    return float(np.median(top[telling] / bottom[telling]))
+    informative = size >= max(_CHANGE_M, np.quantile(size, 0.75))
+    return float(np.median(top[informative] / bottom[informative]))
 
 
 def check_headings(alignment: np.ndarray) -> None:

@@ -39,9 +39,9 @@ def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.Da
     else:
         rows, dropped = clean(typed(recording.rows), ["scene", "track"], ["x", "y"])
     rows_read = len(recording.rows) - recording.interpolated + sum(recording.dropped.values())
-    account = RowCounts(rows_read, Counter(recording.dropped) + dropped)
+    row_counts = RowCounts(rows_read, Counter(recording.dropped) + dropped)
     if rows.empty:
-        return pd.DataFrame(), account
+        return pd.DataFrame(), row_counts
     if recording.ready_made:
         rows, vehicles = lay_out(rows)
         rows = clean(typed(rows), ["scene", "track"], [])[0]
@@ -50,9 +50,9 @@ def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.Da
     resampled = resample(filled_labels(rows), settings.max_hole_s)
     tracks, starts = resampled.tracks, resampled.starts
     per_row = 2 if recording.ready_made else 1
-    account.dropped["track of a single step"] += resampled.rows_too_short // per_row
+    row_counts.dropped["track of a single step"] += resampled.rows_too_short // per_row
     if tracks.empty:
-        return pd.DataFrame(), account
+        return pd.DataFrame(), row_counts
     ids = as_text(tracks["vehicle"].map(vehicles)) if recording.ready_made else tracks["vehicle"]
     tracks["driver"] = name_drivers(tracks.assign(vehicle=ids), starts, recording)
     _describe_vehicles(tracks, starts, settings)
@@ -63,7 +63,7 @@ def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.Da
         gap, speed, leader_speed = (tracks[name].to_numpy() for name in STATES)
         plausibility.check_gap_rates(gap, speed, leader_speed, starts)
 
-    account.counts = {
+    row_counts.counts = {
         "scenes": len(starts_of(codes(tracks["scene"]))) - 1,
         "tracks": len(starts) - 1,
         "splits at holes and jumps": resampled.splits,
@@ -72,7 +72,7 @@ def prepare_tracks(recording: Recording, settings: TrackSettings) -> tuple[pd.Da
         "implausible accelerations before smoothing": before,
         "implausible accelerations after smoothing": after,
     }
-    return tracks[_FIRST + [name for name in tracks if name not in _FIRST]], account
+    return tracks[_FIRST + [name for name in tracks if name not in _FIRST]], row_counts
 
 
 def _describe_vehicles(tracks: pd.DataFrame, starts: np.ndarray, settings: TrackSettings) -> None:

@@ -74,8 +74,8 @@ def _native_steps(time: np.ndarray, vehicles: np.ndarray, scene: pd.Series) -> n
     steps[vehicles[:-1]] = np.nan
     scenes = starts_of(codes(scene))
     known = [own[~np.isnan(own)] for own in np.split(steps, scenes[1:-1])]
-    telling = min(_STEPS_OF_A_CLOCK, max(1, *map(len, known)))
-    usual = np.array([np.median(own) if len(own) >= telling else np.nan for own in known])
+    enough = min(_STEPS_OF_A_CLOCK, max(1, *map(len, known)))
+    usual = np.array([np.median(own) if len(own) >= enough else np.nan for own in known])
     if (usual > MAX_STEP_S).any():
         slowest = np.nanargmax(usual)
         raise InputError(

@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pandera.pandas import Check, Column, DataFrameSchema
 
 from followlab.core.columns import codes, starts_of
-
-if TYPE_CHECKING:
-    from pandera.pandas import DataFrameSchema
 
 # Length and width in metres, for a source that gives none.
 USUAL_SIZE = {
@@ -29,6 +26,7 @@ AUTOMATED = ("yes", "no", "unknown")
 SPLITS = ("train", "validation", "test", "extra")
 STYLES = ("non_aggressive", "aggressive")
 STATES = ["gap", "speed", "leader_speed"]
+FINITE = Check(lambda column: bool(np.isfinite(column.to_numpy()).all()), name="finite")
 
 
 @dataclass(frozen=True)
@@ -73,11 +71,6 @@ def leader_rows(tracks: pd.DataFrame) -> np.ndarray:
     return np.where((index >= 0) & (row >= first[index]) & (row < starts[1:][index]), row, -1)
 
 
-def check_tracks(tracks: pd.DataFrame) -> pd.DataFrame:
-    """Return prepared tracks if they meet the schema; raise pandera's SchemaError if not."""
-    return _schema().validate(tracks, inplace=True)
-
-
 def _in_order_without_holes(tracks: pd.DataFrame) -> bool:
     starts = track_starts(tracks)
     steps = np.diff(tracks["frame"].to_numpy())
@@ -85,28 +78,26 @@ def _in_order_without_holes(tracks: pd.DataFrame) -> bool:
     return bool((steps == 1).all()) and not tracks[["scene", "track"]].iloc[starts[:-1]].duplicated().any()
 
 
-@cache
-def _schema() -> "DataFrameSchema":
-    from pandera.pandas import Check, Column, DataFrameSchema
+def _one_of(values: tuple[str, ...]) -> Check:
+    return Check(lambda column: set(column.dropna().unique()) <= set(values), name=f"one of {values}")
 
-    def one_of(values: tuple[str, ...]) -> Check:
-        return Check(lambda column: set(column.dropna().unique()) <= set(values), name=f"one of {values}")
 
-    finite = Check(lambda column: bool(np.isfinite(column.to_numpy()).all()), name="finite")
+def check_tracks(tracks: pd.DataFrame) -> pd.DataFrame:
+    """Return prepared tracks if they meet the schema; raise pandera's SchemaError if not."""
     return DataFrameSchema(
         {
             **{name: Column() for name in ("scene", "track", "vehicle")},
             "frame": Column(int),
-            **{name: Column(float, finite) for name in ("x", "y", "length", "width", "heading", "speed")},
-            "kind": Column(checks=one_of(KINDS)),
-            "automated": Column(checks=one_of(AUTOMATED)),
+            **{name: Column(float, FINITE) for name in ("x", "y", "length", "width", "heading", "speed")},
+            "kind": Column(checks=_one_of(KINDS)),
+            "automated": Column(checks=_one_of(AUTOMATED)),
             "leader": Column(nullable=True),
             "gap": Column(float, nullable=True),
             "leader_speed": Column(float, nullable=True),
             "changing_lane": Column(bool),
-            "split": Column(checks=one_of(SPLITS), nullable=True, required=False),
-            "style": Column(checks=one_of(STYLES), nullable=True, required=False),
+            "split": Column(checks=_one_of(SPLITS), nullable=True, required=False),
+            "style": Column(checks=_one_of(STYLES), nullable=True, required=False),
         },
         checks=Check(_in_order_without_holes, name="each track is one block of consecutive frames"),
         name="tracks",
-    )
+    ).validate(tracks, inplace=True)

@@ -2,6 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from scipy.interpolate import BSpline
+from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
+from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from followlab.core.columns import commonest
 from followlab.pareto.encounters.egos import FEWEST_VEHICLES, vehicle_numbers
@@ -27,8 +31,6 @@ class DelayModel(Stored):
     note: str = ""
 
     def design(self, steps: pd.DataFrame) -> np.ndarray:
-        from scipy.interpolate import BSpline
-
         knots = np.arange(-3.0, SEGMENTS + 4)
         blocks = [
             BSpline.design_matrix(np.interp(steps[name], limits, (0, SEGMENTS)), knots, 3).toarray()
@@ -52,10 +54,6 @@ class DelayModel(Stored):
 
 def fit_delay(steps: pd.DataFrame) -> DelayModel:
     """Fit on all measured delays. R² is over five folds that keep each ego together."""
-    from sklearn.linear_model import Ridge
-    from sklearn.metrics import r2_score
-    from sklearn.model_selection import GroupKFold, cross_val_predict
-
     known = steps[steps["correlation_delay"].notna()]
     delays, vehicles = known["correlation_delay"].to_numpy(), vehicle_numbers(known)
     count = len(np.unique(vehicles))

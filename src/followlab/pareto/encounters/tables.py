@@ -11,9 +11,9 @@ from followlab.core.units import RATE
 from followlab.pareto.encounters.correlation import correlation_delays
 from followlab.pareto.encounters.egos import KEY, MOVING, ego_keys
 from followlab.pareto.encounters.exclusions import Encounters, without_repeats
-from followlab.pareto.encounters.kinematics import derivative, trailing_rms
-from followlab.pareto.encounters.zones import Sightings, find_sightings, zones_facing
+from followlab.pareto.encounters.zones import Detections, find_detections, zones_facing
 from followlab.pareto.settings import ParetoSettings
+from followlab.tracks.kinematics import smoothed_derivative
 from followlab.tracks.schema import MOTOR_VEHICLES
 
 NUMBERS = ["frame", "x", "y", "heading", "speed", "length", "width", "gap"]
@@ -50,7 +50,9 @@ def find_encounters(tracks: pd.DataFrame, chosen: pd.DataFrame, settings: Pareto
 
     def vector(order: int) -> np.ndarray:
         values = np.empty(len(x), complex)
-        values.real, values.imag = (derivative(axis, starts, order, settings.smoothing_s) for axis in (x, y))
+        values.real, values.imag = (
+            smoothed_derivative(axis, starts, order, settings.smoothing_s) for axis in (x, y)
+        )
         return values
 
     steps, rows = _ego_rows(tracks, starts, chosen)
@@ -65,7 +67,7 @@ def find_encounters(tracks: pd.DataFrame, chosen: pd.DataFrame, settings: Pareto
         tracks, starts, velocity, np.nan_to_num(along).round(6), codes(tracks["track"]), leader
     )
 
-    seen = find_sightings(_moments(tracks), x, y, heading, rows, settings.zones)
+    detected = find_detections(_moments(tracks), x, y, heading, rows, settings.zones)
     own = {
         name: traffic.at(name, rows)
         for name in ("context", "road", "lane", "x", "y", "speed", "length", "width")
@@ -76,11 +78,11 @@ def find_encounters(tracks: pd.DataFrame, chosen: pd.DataFrame, settings: Pareto
         **own,
         acceleration=traffic.acceleration[rows],
         jerk=jerk,
-        agents=np.bincount(seen.step, minlength=len(rows)),
-        **_leaders(traffic, rows, seen, settings),
-        **_followers(traffic, rows, seen, settings),
+        agents=np.bincount(detected.step, minlength=len(rows)),
+        **_leaders(traffic, rows, detected, settings),
+        **_followers(traffic, rows, detected, settings),
     )
-    return steps, _pairs(traffic, rows, seen)
+    return steps, _pairs(traffic, rows, detected)
 
 
 def join_encounters(parts: Iterable[Encounters]) -> Encounters:
@@ -145,22 +147,24 @@ def _steps_into_stretch(rows: np.ndarray, traffic: _Traffic, steps: pd.DataFrame
     return counted - np.repeat(stretches[:-1], np.diff(stretches))
 
 
-def _nearest(seen: Sightings, eligible: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
+def _nearest(detected: Detections, eligible: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
     """Per step, the row of the nearest eligible agent and its distance; -1 and NaN if there is none."""
     found = np.flatnonzero(eligible)
-    found = found[np.argsort(seen.distance[found], kind="stable")]
-    step, first = np.unique(seen.step[found], return_index=True)
+    found = found[np.argsort(detected.distance[found], kind="stable")]
+    step, first = np.unique(detected.step[found], return_index=True)
     row, distance = np.full(steps, -1), np.full(steps, np.nan)
-    row[step], distance[step] = seen.agent_row[found[first]], seen.distance[found[first]]
+    row[step], distance[step] = detected.agent_row[found[first]], detected.distance[found[first]]
     return row, distance
 
 
 def _leaders(
-    traffic: _Traffic, rows: np.ndarray, seen: Sightings, settings: ParetoSettings
+    traffic: _Traffic, rows: np.ndarray, detected: Detections, settings: ParetoSettings
 ) -> dict[str, np.ndarray]:
-    ahead = seen.zones & zones_facing(settings.zones, 0) > 0
+    ahead = detected.zones & zones_facing(settings.zones, 0) > 0
     leader, distance = _nearest(
-        seen, ahead & (traffic.track[seen.agent_row] == traffic.leader[rows][seen.step]), len(rows)
+        detected,
+        ahead & (traffic.track[detected.agent_row] == traffic.leader[rows][detected.step]),
+        len(rows),
     )
     known = leader >= 0
     speed = np.asarray(traffic.at("speed", leader))
@@ -180,14 +184,14 @@ def _leaders(
 
 
 def _followers(
-    traffic: _Traffic, rows: np.ndarray, seen: Sightings, settings: ParetoSettings
+    traffic: _Traffic, rows: np.ndarray, detected: Detections, settings: ParetoSettings
 ) -> dict[str, np.ndarray]:
     rules = settings.follower
     desired = rules.standstill_m + rules.headway_s * np.asarray(traffic.at("speed", rows))
-    eligible = traffic.leader[seen.agent_row] == traffic.track[rows][seen.step]
-    eligible &= seen.zones & zones_facing(settings.zones, 180) > 0
-    eligible &= np.abs(seen.distance - desired[seen.step]) <= rules.tolerance_m
-    follower, distance = _nearest(seen, eligible, len(rows))
+    eligible = traffic.leader[detected.agent_row] == traffic.track[rows][detected.step]
+    eligible &= detected.zones & zones_facing(settings.zones, 180) > 0
+    eligible &= np.abs(detected.distance - desired[detected.step]) <= rules.tolerance_m
+    follower, distance = _nearest(detected, eligible, len(rows))
 
     # The run of frames in which the follower stays behind this same track.
     runs = np.union1d(traffic.starts, starts_of(traffic.leader))
@@ -210,26 +214,34 @@ def _followers(
     }
 
 
-def _pairs(traffic: _Traffic, rows: np.ndarray, seen: Sightings) -> pd.DataFrame:
-    heading = np.asarray(traffic.at("heading", rows))[seen.step]
-    relative = traffic.velocity[rows][seen.step] - traffic.velocity[seen.agent_row]
+def trailing_rms(values: np.ndarray, rows: np.ndarray, first: np.ndarray, window: int) -> np.ndarray:
+    """The RMS of the `window` values that end at each of `rows`; NaN if they begin before `first`."""
+    squares = np.zeros(len(rows))
+    for back in range(window):
+        squares += values[np.maximum(rows - back, 0)] ** 2
+    return np.where(rows - window + 1 >= first, np.sqrt(squares / window), np.nan)
+
+
+def _pairs(traffic: _Traffic, rows: np.ndarray, detected: Detections) -> pd.DataFrame:
+    heading = np.asarray(traffic.at("heading", rows))[detected.step]
+    relative = traffic.velocity[rows][detected.step] - traffic.velocity[detected.agent_row]
     relative_speed = np.abs(relative)
     # With no relative motion there is no such frame, and the ego's own stands in.
     turn = np.where(relative_speed < 1e-6, 0, np.angle(relative) - heading)
     measures = {
         "relative_speed": relative_speed,
-        "approach": (seen.bearing - np.degrees(turn) + 180) % 360 - 180,
-        "agent_acceleration": traffic.acceleration[seen.agent_row],
-        **{f"agent_{name}": traffic.at(name, seen.agent_row) for name in ("speed", "length", "width")},
+        "approach": (detected.bearing - np.degrees(turn) + 180) % 360 - 180,
+        "agent_acceleration": traffic.acceleration[detected.agent_row],
+        **{f"agent_{name}": traffic.at(name, detected.agent_row) for name in ("speed", "length", "width")},
     }
     return pd.DataFrame(
         {
-            "step": seen.step,
-            "agent": traffic.at("vehicle", seen.agent_row),
-            "agent_kind": traffic.at("kind", seen.agent_row),
-            "zones": seen.zones,
-            "distance": seen.distance,
-            "bearing": seen.bearing,
+            "step": detected.step,
+            "agent": traffic.at("vehicle", detected.agent_row),
+            "agent_kind": traffic.at("kind", detected.agent_row),
+            "zones": detected.zones,
+            "distance": detected.distance,
+            "bearing": detected.bearing,
             **{name: np.asarray(values, np.float32) for name, values in measures.items()},
         },
         copy=False,

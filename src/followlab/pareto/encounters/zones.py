@@ -12,7 +12,7 @@ TOLERANCE = 1e-9  # limits are inclusive, whatever rounding does to an angle
 EGO_ROWS_AT_ONCE = 10_000
 
 
-class Sightings(NamedTuple):
+class Detections(NamedTuple):
     """One entry per ego row and agent in a zone, in the order of the ego rows."""
 
     step: np.ndarray  # position among the ego rows
@@ -31,14 +31,14 @@ def zones_facing(zones: Mapping[str, Zone], bearing: float) -> int:
     )
 
 
-def find_sightings(
+def find_detections(
     moment: np.ndarray,
     x: np.ndarray,
     y: np.ndarray,
     heading: np.ndarray,
     ego_rows: np.ndarray,
     zones: Mapping[str, Zone],
-) -> Sightings:
+) -> Detections:
     """`moment` numbers each row's scene and frame from 0. There must be at least one ego row."""
     sectors = np.array([(z.range_m, z.from_deg % 360, z.to_deg - z.from_deg) for z in zones.values()])
     reach = sectors[:, 0].max()
@@ -81,7 +81,7 @@ def find_sightings(
                 bearing.astype(np.float32),
             )
         )
-    return Sightings(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+    return Detections(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
 @numba.njit(cache=True)

@@ -54,6 +54,6 @@ def place(scores: pd.DataFrame, front: np.ndarray) -> pd.DataFrame:
 
 
 def chance_sizes(points: np.ndarray, shuffles: int, seed: int) -> np.ndarray:
-    """The front's size when each objective keeps its values, ties included, but they are paired at random."""
-    random = np.random.default_rng(seed)
-    return np.array([on_front(random.permuted(points, axis=0)).sum() for _ in range(shuffles)])
+    """The front's size when each objective keeps its values, ties included, but they are paired at rng."""
+    rng = np.random.default_rng(seed)
+    return np.array([on_front(rng.permuted(points, axis=0)).sum() for _ in range(shuffles)])

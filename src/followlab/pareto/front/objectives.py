@@ -17,7 +17,7 @@ LEAST_MEASURED = 0.02  # share of a context's steps; a rarer metric would be nea
 
 
 class Scaler(Stored):
-    """One context's ranges, and the measured steps that lend their values to steps that lack one."""
+    """One context's ranges, and the measured steps from which missing values are imputed."""
 
     ranges: dict[str, tuple[float, float]]  # of speed, and of each metric that is scored here
     predictors: list[str]  # the columns that every fitted step has
@@ -38,15 +38,15 @@ class Scaler(Stored):
         values, missing = units[name].copy(), np.isnan(units[name])
         if missing.any():
             columns = dict(zip(self.ranges, self.donors.T, strict=True))
-            lenders = ~np.isnan(columns[name])
-            known = np.column_stack([columns[other][lenders] for other in self.predictors])
+            measured = ~np.isnan(columns[name])
+            known = np.column_stack([columns[other][measured] for other in self.predictors])
             wanted = np.column_stack([units[other][missing] for other in self.predictors])
             wanted = np.where(np.isnan(wanted), known.mean(0), wanted)
             # Equal donors are merged: a tree cannot split them, and a standing queue gives thousands.
             places, place = np.unique(known, axis=0, return_inverse=True)
-            lent = np.bincount(place, columns[name][lenders]) / np.bincount(place)
+            means = np.bincount(place, columns[name][measured]) / np.bincount(place)
             distance, nearest = KDTree(places).query(wanted, range(1, min(neighbours, len(places)) + 1))
-            values[missing] = np.average(lent[nearest], axis=1, weights=1 / np.maximum(distance, 1e-12))
+            values[missing] = np.average(means[nearest], axis=1, weights=1 / np.maximum(distance, 1e-12))
         return values
 
 
@@ -113,7 +113,7 @@ def fit_scalers(metrics: pd.DataFrame, settings: ParetoSettings) -> Scalers:
 def score_steps(
     metrics: pd.DataFrame, chosen: pd.DataFrame, scalers: Scalers, settings: ParetoSettings
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The objectives of every step that is kept, and an account of all the chosen vehicles' steps."""
+    """The objectives of every step that is kept, and the counts of all the chosen vehicles' steps."""
     reasons = drop_reasons(metrics, settings)
     reasons[(reasons == "") & ~metrics["context"].isin(list(scalers.by_context))] = "context has no scaler"
     kept = metrics[reasons == ""]

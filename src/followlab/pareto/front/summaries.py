@@ -65,12 +65,12 @@ def _resampled_fronts(
     """
     # A point that its own vehicle beats is on no front, so only the others need be looked at again.
     own = pd.Series(vehicles).groupby(vehicles).indices.values()
-    contenders = np.concatenate([rows[on_front(points[rows])] for rows in own])
+    candidates = np.concatenate([rows[on_front(points[rows])] for rows in own])
     totals = resampled_totals(pd.DataFrame(points).groupby(vehicles).sum().to_numpy(), counts)
     steps = resampled_totals(np.bincount(vehicles), counts)
     sizes, means = np.empty(len(counts)), np.empty((len(counts), 2, 3))
     for draw, drawn in enumerate(counts):
-        present = contenders[drawn[vehicles[contenders]] > 0]
+        present = candidates[drawn[vehicles[candidates]] > 0]
         front = present[on_front(points[present])]
         weights = drawn[vehicles[front]]
         sizes[draw], count, total = len(front), weights.sum(), weights @ points[front]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import AliasChoices, Field
 from scipy.special import log_ndtr
 
 from followlab.pareto.stored import Stored
@@ -39,7 +40,7 @@ def forward(layers: Sequence[Any], inputs: Any, relu: Callable[[Any], Any] = _re
 
 
 def log_spacing(outputs: Any) -> tuple[Any, Any]:
-    """The mean and the log of the spread of the standardised log distance."""
+    """The mean and the log standard deviation of the standardised log distance."""
     return outputs[:, 0], outputs[:, 1].clip(-3, 2)
 
 
@@ -56,17 +57,21 @@ def measures(inputs: Inputs) -> np.ndarray:
     return np.column_stack([*columns, np.cos(approach), np.sin(approach)])
 
 
+def _formerly(name: str, in_format_1: str) -> Any:
+    return Field(validation_alias=AliasChoices(name, in_format_1))
+
+
 class Encoder(Stored):
     """Turns inputs into standardised features, held within the range that was fitted on."""
 
     low: np.ndarray
     high: np.ndarray
-    centre: np.ndarray
-    spread: np.ndarray
+    mean: np.ndarray = _formerly("mean", "centre")
+    std: np.ndarray = _formerly("std", "spread")
     shares: dict[str, dict[str, float]]  # of each level of each label
 
     def features(self, inputs: Inputs) -> np.ndarray:
-        blocks = [(measures(inputs).clip(self.low, self.high) - self.centre) / self.spread]
+        blocks = [(measures(inputs).clip(self.low, self.high) - self.mean) / self.std]
         for name, shares in self.shares.items():
             # An unseen or missing label takes the last row: the average of those seen.
             table = np.vstack([np.eye(len(shares)) - list(shares.values()), np.zeros(len(shares))])
@@ -81,7 +86,7 @@ class SpacingModel(Stored):
 
     encoder: Encoder
     log_mean: float
-    log_spread: float
+    log_std: float = _formerly("log_std", "log_spread")  # both of the log distance
     layers: list[np.ndarray] = []  # none: one lognormal for every encounter
     residual_layers: list[np.ndarray] = []
     held_out: dict[str, Any] = {}
@@ -89,8 +94,8 @@ class SpacingModel(Stored):
 
     def lognormal(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
         """Each pair's mu and sigma."""
-        mean, log_spread = log_spacing(self._outputs(self.layers, inputs, 2))
-        return self.log_mean + self.log_spread * mean, self.log_spread * np.exp(log_spread)
+        mean, log_std = log_spacing(self._outputs(self.layers, inputs, 2))
+        return self.log_mean + self.log_std * mean, self.log_std * np.exp(log_std)
 
     def distance(self, inputs: Inputs) -> np.ndarray:
         """The point prediction in metres: the median, corrected by the residual network."""

@@ -1,4 +1,4 @@
-"""Training the spacing model, and judging it on tracks that it has not seen."""
+"""Training the spacing model, and evaluating it on tracks that it has not seen."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -27,7 +27,7 @@ from followlab.pareto.risk.spacing import (
 )
 from followlab.pareto.settings import SpacingSettings
 
-MOST_PAIRS = 400_000  # a seeded sample of this size serves for training and judging
+MOST_PAIRS = 400_000  # a seeded sample of this size serves for training and evaluation
 MOST_VALIDATION_PAIRS = 10_000
 FEWEST_PAIRS = 100  # on each side of a split
 FEWEST_EGOS = 25  # to split by ego; with fewer, by the other agent
@@ -40,7 +40,7 @@ Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
 def fit_spacing(
     steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, seed: int
 ) -> SpacingModel:
-    """Fit on all but a held-out share of the tracks, on which the model is then judged.
+    """Fit on all but a held-out share of the tracks, on which the model is then evaluated.
 
     The compared drivers' pairs count too. A model that had seen only AVs would call a human's every
     unfamiliar speed or acceleration a risk.
@@ -50,21 +50,21 @@ def fit_spacing(
     if min(len(rest), len(held_out)) < FEWEST_PAIRS:
         return _unconditional(steps, pairs)
     model = _fit(steps, rest, settings, seed)
-    return model.model_copy(update={"held_out": judge(_predictions(model, steps, held_out))})
+    return model.model_copy(update={"held_out": evaluate(_predictions(model, steps, held_out))})
 
 
 def cross_validate(
     steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, seed: int, folds: int = 5
 ) -> dict[str, Any]:
-    """The figures of `judge`, pooled over folds by track."""
+    """The figures of `evaluate`, pooled over folds by track."""
     pairs = _sample(steps, pairs, seed)
     splits = (_split(steps, pairs, (fold / folds, (fold + 1) / folds), seed) for fold in range(folds))
-    return judge(
+    return evaluate(
         pd.concat(_predictions(_fit(steps, rest, settings, seed), steps, held) for rest, held in splits)
     )
 
 
-def judge(predictions: pd.DataFrame) -> dict[str, Any]:
+def evaluate(predictions: pd.DataFrame) -> dict[str, Any]:
     """Likelihood, error and calibration, each beside the unconditional lognormal's where that has one."""
     distance = predictions["distance"].to_numpy()
 
@@ -95,7 +95,7 @@ def _predictions(model: SpacingModel, steps: pd.DataFrame, pairs: pd.DataFrame) 
         sigma=sigma,
         corrected=model.distance(inputs),
         plain_mu=model.log_mean,
-        plain_sigma=model.log_spread,
+        plain_sigma=model.log_std,
     )
 
 
@@ -134,8 +134,8 @@ def _unconditional(steps: pd.DataFrame, pairs: pd.DataFrame) -> SpacingModel:
     encoder = Encoder(
         low=values.min(0),
         high=values.max(0),
-        centre=values.mean(0, float).astype(np.float32),
-        spread=np.maximum(values.std(0, float), 0.1).astype(np.float32),
+        mean=values.mean(0, float).astype(np.float32),
+        std=np.maximum(values.std(0, float), 0.1).astype(np.float32),
         shares={
             name: {level: (column == level).mean() for level in commonest(column, 32)}
             for name, column in labels.items()
@@ -144,7 +144,7 @@ def _unconditional(steps: pd.DataFrame, pairs: pd.DataFrame) -> SpacingModel:
     return SpacingModel(
         encoder=encoder,
         log_mean=log_distance.mean(),
-        log_spread=max(log_distance.std(ddof=0), 0.01),
+        log_std=max(log_distance.std(ddof=0), 0.01),
         note="Too few tracks to train the spacing network: risk comes from one lognormal for all encounters.",
     )
 
@@ -161,13 +161,13 @@ def _fit(steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, se
     distances = [side["distance"].to_numpy() for side in sides]
 
     def negative_log_likelihood(outputs: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
-        mean, log_spread = log_spacing(outputs)
-        return (0.5 * ((target - mean) * torch.exp(-log_spread)) ** 2 + log_spread).mean()
+        mean, log_std = log_spacing(outputs)
+        return (0.5 * ((target - mean) * torch.exp(-log_std)) ** 2 + log_std).mean()
 
     def absolute_error(outputs: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
         return (outputs[:, 0] - target).abs().mean()
 
-    targets = [(np.log(distance) - model.log_mean) / model.log_spread for distance in distances]
+    targets = [(np.log(distance) - model.log_mean) / model.log_std for distance in distances]
     layers = _train(
         features, targets, (*settings.hidden, 2), negative_log_likelihood, settings.steps, settings, seed
     )
@@ -198,10 +198,10 @@ def _train(
 ) -> list[np.ndarray]:
     """The layers that did best on the validation side; none if nothing beat an output of zero."""
     x, x_check, y, y_check = (torch.tensor(array, dtype=torch.float32) for array in (*features, *targets))
-    random = torch.Generator().manual_seed(seed)
+    generator = torch.Generator().manual_seed(seed)
     layers = []
     for fan_in, fan_out in pairwise([x.shape[1], *widths]):
-        layers += [torch.randn(fan_in, fan_out, generator=random) / fan_in**0.5, torch.zeros(fan_out)]
+        layers += [torch.randn(fan_in, fan_out, generator=generator) / fan_in**0.5, torch.zeros(fan_out)]
     layers[-2].zero_()
     weights = [layer.requires_grad_() for layer in layers]
     optimiser = Optimiser(weights, settings.learning_rate, weight_decay=0.01, beta2=0.999)
@@ -209,7 +209,7 @@ def _train(
     least, best_update = loss(forward(layers, x_check, torch.relu_), y_check).item(), 0
     for update in range(1, updates + 1):
         optimiser.learning_rate = settings.learning_rate * (1 - (update - 1) / updates)
-        batch = torch.randint(len(x), (settings.batch,), generator=random)
+        batch = torch.randint(len(x), (settings.batch,), generator=generator)
         optimiser.step(
             loss(forward(layers, x.index_select(0, batch), torch.relu_), y[batch]), max_grad_norm=1.0
         )

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize_scalar
+from scipy.stats import genpareto
 
 from followlab.core.bootstrap import draw_counts, resampled_totals
 from followlab.core.intervals import interval
@@ -26,8 +27,6 @@ class Tail(Stored):
 
     def probability(self, risk: np.ndarray) -> np.ndarray:
         """Eq. 3: the chance of a still higher risk, given one above the threshold. 1 at or below it."""
-        from scipy.stats import genpareto
-
         return genpareto.sf(risk, self.shape, self.threshold, self.scale)
 
 

@@ -1,47 +1,90 @@
-"""Nodes from metrics to the front, its surface, the saved analysis and what a reader sees."""
+"""Nodes from ego timesteps to the front, the saved analysis and its tables. Fitted parts pass as bytes."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
+import pandas as pd
 
-from followlab.pipelines.pareto.measuring import labelled
+from followlab.pareto.analysis import Analysis, usual_sizes
+from followlab.pareto.encounters import delay as delays
+from followlab.pareto.encounters.delay import DelayModel
+from followlab.pareto.findings import gather_findings, in_words
+from followlab.pareto.front import surface_fit
+from followlab.pareto.front.dominance import front_of, place
+from followlab.pareto.front.objectives import Scalers, fit_scalers, score_steps
+from followlab.pareto.front.summaries import (
+    compare_drivers,
+    describe_front,
+    describe_metrics,
+    vehicle_headroom,
+)
+from followlab.pareto.front.surface import Surface, hull_faces
+from followlab.pareto.metrics import measure
+from followlab.pareto.risk import spacing_fit
+from followlab.pareto.risk import tail as tails
+from followlab.pareto.risk.spacing import SpacingModel
+from followlab.pareto.risk.tail import Tail
+from followlab.pareto.settings import ParetoSettings, SpacingSettings
 
-if TYPE_CHECKING:
-    import pandas as pd
 
-    from followlab.pareto.settings import ParetoSettings
-    from followlab.sources.settings import SourceSettings
+def fit_spacing(steps: pd.DataFrame, pairs: pd.DataFrame, settings: SpacingSettings, seed: int) -> bytes:
+    """Train the spacing network and its residual correction."""
+    return spacing_fit.fit_spacing(steps, pairs, settings, seed).to_bytes()
+
+
+def score_risk(steps: pd.DataFrame, pairs: pd.DataFrame, spacing: bytes) -> pd.DataFrame:
+    """Eq. 2 for every pair, row for row."""
+    return pairs[["step", "agent"]].assign(risk=SpacingModel.from_bytes(spacing).risk(steps, pairs))
+
+
+def fit_tail(
+    steps: pd.DataFrame, risk: pd.DataFrame, settings: ParetoSettings, seed: int, label: str
+) -> tuple[bytes, pd.DataFrame]:
+    """The risk's upper tail, and its stability over thresholds."""
+    tail, stability = tails.fit_tail(steps, risk, risk["risk"].to_numpy(), settings, seed)
+    return tail.to_bytes(), _labelled(stability, label)
+
+
+def fit_delay(steps: pd.DataFrame) -> bytes:
+    """The additive model of the followers' reaction delay."""
+    return delays.fit_delay(steps).to_bytes()
+
+
+def measure_steps(
+    steps: pd.DataFrame,
+    pairs: pd.DataFrame,
+    risk: pd.DataFrame,
+    tail: bytes,
+    delay: bytes,
+    settings: ParetoSettings,
+) -> pd.DataFrame:
+    """Risk, headway, gain, jerk, deceleration and the user's own metrics."""
+    return measure(
+        steps, pairs, risk["risk"].to_numpy(), Tail.from_bytes(tail), DelayModel.from_bytes(delay), settings
+    )
 
 
 def build_objectives(
-    metrics: pd.DataFrame, chosen: pd.DataFrame, settings: ParetoSettings, source: SourceSettings
+    metrics: pd.DataFrame, chosen: pd.DataFrame, settings: ParetoSettings, label: str
 ) -> tuple[bytes, pd.DataFrame, pd.DataFrame]:
-    """Filter, scale, impute and average, with an account of every timestep."""
-    from followlab.pareto.front.objectives import fit_scalers, score_steps
-
+    """Filter, scale, impute and average, with a count of what became of every timestep."""
     scalers = fit_scalers(metrics, settings)
     scores, account = score_steps(metrics, chosen, scalers, settings)
-    return scalers.to_bytes(), scores, labelled(account, source)
+    return scalers.to_bytes(), scores, _labelled(account, label)
 
 
-def find_front(scores: pd.DataFrame, source: SourceSettings) -> tuple[pd.DataFrame, ...]:
+def find_front(scores: pd.DataFrame, label: str) -> tuple[pd.DataFrame, ...]:
     """The egos' front, and the headroom to it of each timestep and vehicle, compared ones too."""
-    from followlab.pareto.front.dominance import front_of, place
-    from followlab.pareto.front.summaries import vehicle_headroom
-
     placed = place(scores, front_of(scores))
     tables = placed[placed["role"] == "ego"], placed[placed["role"] != "ego"], vehicle_headroom(placed)
-    return tuple(labelled(table, source) for table in tables)
+    return tuple(_labelled(table, label) for table in tables)
 
 
-def fit_surface(objectives: pd.DataFrame, source: SourceSettings) -> tuple[bytes, pd.DataFrame, pd.DataFrame]:
+def fit_surface(objectives: pd.DataFrame, label: str) -> tuple[bytes, pd.DataFrame, pd.DataFrame]:
     """The Gaussian process through the front, its values on a grid, and the convex hull."""
-    from followlab.pareto.front.dominance import front_of
-    from followlab.pareto.front.surface import fit_surface, hull_faces, surface_grid
-
     front = front_of(objectives)
-    surface = fit_surface(front)
-    return surface.to_bytes(), labelled(surface_grid(surface), source), labelled(hull_faces(front), source)
+    surface = surface_fit.fit_surface(front)
+    grid = surface_fit.surface_grid(surface)
+    return surface.to_bytes(), _labelled(grid, label), _labelled(hull_faces(front), label)
 
 
 def save_analysis(
@@ -53,22 +96,19 @@ def save_analysis(
     objectives: pd.DataFrame,
     metrics: pd.DataFrame,
     settings: ParetoSettings,
-    source: SourceSettings,
+    label: str,
 ) -> bytes:
     """Everything fitted, in the one file that scores new trajectories."""
-    from followlab.pareto import analysis as parts
-    from followlab.pareto.front.dominance import front_of
-
-    return parts.Analysis(
-        data=source.label,
+    return Analysis(
+        data=label,
         settings=settings,
-        spacing=parts.SpacingModel.from_bytes(spacing),
-        tail=parts.Tail.from_bytes(tail),
-        delay=parts.DelayModel.from_bytes(delay),
-        scalers=parts.Scalers.from_bytes(scalers),
+        spacing=SpacingModel.from_bytes(spacing),
+        tail=Tail.from_bytes(tail),
+        delay=DelayModel.from_bytes(delay),
+        scalers=Scalers.from_bytes(scalers),
         front=front_of(objectives),
-        surface=parts.Surface.from_bytes(surface),
-        usual_sizes=parts.usual_sizes(metrics),
+        surface=Surface.from_bytes(surface),
+        usual_sizes=usual_sizes(metrics),
     ).to_bytes()
 
 
@@ -79,18 +119,14 @@ def summarise_front(
     grid: pd.DataFrame,
     account: pd.DataFrame,
     seed: int,
-    source: SourceSettings,
+    label: str,
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any], str]:
     """Table I, the metrics' table, and the findings as figures and in words."""
-    from followlab.pareto.analysis import Analysis
-    from followlab.pareto.front.findings import gather_findings, in_words
-    from followlab.pareto.front.summaries import describe_front, describe_metrics
-
     analysis = Analysis.load(saved)
     table, front = describe_front(objectives, analysis.settings.resamples, seed)
     findings = gather_findings(analysis, front, metrics, grid, account)
     described = describe_metrics(metrics, analysis.settings)
-    return labelled(table, source), labelled(described, source), findings, in_words(findings)
+    return _labelled(table, label), _labelled(described, label), findings, in_words(findings)
 
 
 def compare_av_and_human(
@@ -99,11 +135,11 @@ def compare_av_and_human(
     metrics: pd.DataFrame,
     settings: ParetoSettings,
     seed: int,
-    source: SourceSettings,
+    label: str,
 ) -> pd.DataFrame:
     """Automated beside human drivers, on the same scalers and against the same front."""
-    import pandas as pd
+    return _labelled(compare_drivers(pd.concat([objectives, compared]), metrics, settings, seed), label)
 
-    from followlab.pareto.front.summaries import compare_drivers
 
-    return labelled(compare_drivers(pd.concat([objectives, compared]), metrics, settings, seed), source)
+def _labelled(table: pd.DataFrame, label: str) -> pd.DataFrame:
+    return table.assign(data=label)[["data", *table.columns]].reset_index(drop=True)

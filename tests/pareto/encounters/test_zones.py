@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from followlab.pareto.encounters.zones import find_sightings
+from followlab.pareto.encounters.zones import find_detections
 from followlab.pareto.settings import ParetoSettings
 
 ZONES = ParetoSettings().zones
@@ -25,10 +25,10 @@ ZONES = ParetoSettings().zones
 )
 def test_zones_turn_with_the_ego_and_include_their_limits(distance, bearing, expected, heading):
     place = np.array([0, distance * np.exp(1j * np.radians(heading + bearing))])
-    seen = find_sightings(
+    detected = find_detections(
         np.zeros(2, int), place.real, place.imag, np.radians([heading, 0]), np.array([0]), ZONES
     )
-    assert {name for bit, name in enumerate(ZONES) if seen.zones.sum() >> bit & 1} == expected
+    assert {name for bit, name in enumerate(ZONES) if detected.zones.sum() >> bit & 1} == expected
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0, -256_000, 4_400_000]))
@@ -45,7 +45,7 @@ def test_the_grid_finds_what_a_search_of_all_pairs_finds(seed, origin):
         for bit, zone in enumerate(ZONES.values())
     )
     bits *= (moment[None] == moment[egos, None]) & (offset != 0)
-    seen = find_sightings(moment, x, y, heading, egos, ZONES)
+    detected = find_detections(moment, x, y, heading, egos, ZONES)
     found = np.zeros_like(bits)
-    np.add.at(found, (seen.step, seen.agent_row), seen.zones)
+    np.add.at(found, (detected.step, detected.agent_row), detected.zones)
     assert (found == bits).all()

@@ -8,9 +8,9 @@ from sklearn.preprocessing import StandardScaler
 
 from followlab.core.errors import Unsupported
 from followlab.core.settings import Settings
-from followlab.events.style_features import FEATURES
 from followlab.events.style_settings import StyleSettings
-from followlab.events.ward import ward_cuts
+from followlab.events.styles.features import FEATURES
+from followlab.events.styles.ward import ward_cuts
 
 MAX_FITTED = 3000  # Ward's time is quadratic, so a larger set is sampled
 # Aggressive means harder accelerating and braking, and closer following; speed is set by the traffic.

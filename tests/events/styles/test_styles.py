@@ -4,11 +4,12 @@ import pytest
 
 from benchmarks.styles import DEMO, find_styles, load_events, recovery
 from followlab.core.errors import InputError
-from followlab.events.roster import events_of, make_roster
-from followlab.events.stability import single_cloud
-from followlab.events.style_features import FEATURES, measure_features
+from followlab.events.index import steps_of
+from followlab.events.roster import make_roster
 from followlab.events.style_settings import StyleSettings
-from followlab.events.styles import fit_styles
+from followlab.events.styles.clusters import fit_styles
+from followlab.events.styles.features import FEATURES, measure_features
+from followlab.events.styles.stability import single_cloud
 from followlab.events.styling import Styling, fit_styling, style_points, style_summary, style_table
 
 QUICK = StyleSettings(resamples=10)
@@ -16,7 +17,7 @@ CALM = [12, 9, 10.5, 1, 0.3, 0.3, 22, 2.7]
 PUSHY = [12, 9, 10.5, 1, 0.6, 0.6, 11, 1.5]
 
 
-def roster_of(*clusters, spread=0.05):
+def index_of(*clusters, spread=0.05):
     """Events scattered around each (centre, count)."""
     centres = np.concatenate([np.tile(centre, (count, 1)) for centre, count in clusters])
     values = centres * np.random.default_rng(0).lognormal(0, spread, centres.shape)
@@ -45,88 +46,88 @@ def test_features_of_known_events():
 
 
 def test_styles_are_named_by_their_statistics_and_outliers_are_set_aside():
-    roster = roster_of((CALM, 60), (PUSHY, 60), ([40, 2, 25, 9, 0.45, 0.45, 16, 2.1], 4))
-    style = fit_styles(roster, QUICK).label(roster)
+    index = index_of((CALM, 60), (PUSHY, 60), ([40, 2, 25, 9, 0.45, 0.45, 16, 2.1], 4))
+    style = fit_styles(index, QUICK).label(index)
     assert style.fillna("aside").tolist() == ["non_aggressive"] * 60 + ["aggressive"] * 60 + ["aside"] * 4
 
 
 def test_styles_do_not_follow_the_speed_of_traffic():
     fast = np.array([2.5, 2.5, 2.5, 2.5, 1, 1, 1.2, 0.9])
-    roster = roster_of((CALM, 30), (fast * CALM, 30), (PUSHY, 30), (fast * PUSHY, 30))
-    assert fit_styles(roster, QUICK).label(roster).tolist() == ["non_aggressive"] * 60 + ["aggressive"] * 60
+    index = index_of((CALM, 30), (fast * CALM, 30), (PUSHY, 30), (fast * PUSHY, 30))
+    assert fit_styles(index, QUICK).label(index).tolist() == ["non_aggressive"] * 60 + ["aggressive"] * 60
 
 
 def test_units_and_row_order_change_no_style():
-    roster = roster_of((CALM, 50), (PUSHY, 50), spread=0.25)
-    other = roster.assign(spacing=roster["spacing"] / 0.3048).sample(frac=1, random_state=0)
-    assert fit_styles(other, QUICK).label(other).sort_index().equals(fit_styles(roster, QUICK).label(roster))
+    index = index_of((CALM, 50), (PUSHY, 50), spread=0.25)
+    other = index.assign(spacing=index["spacing"] / 0.3048).sample(frac=1, random_state=0)
+    assert fit_styles(other, QUICK).label(other).sort_index().equals(fit_styles(index, QUICK).label(index))
 
 
 def test_stability_tells_real_styles_from_a_single_cloud():
-    real = fit_styling(roster_of((CALM, 50), (PUSHY, 50)), QUICK)
-    cloud = fit_styling(roster_of((CALM, 100)), QUICK)
+    real = fit_styling(index_of((CALM, 50), (PUSHY, 50)), QUICK)
+    cloud = fit_styling(index_of((CALM, 100)), QUICK)
     assert real.stability["mean"] > 0.98
     assert cloud.stability["mean"] < 0.85
     assert real.distinct and real.verdict is None
     assert "only two halves of one cloud" in cloud.verdict
-    summary = style_summary(style_points(roster_of((CALM, 100)), cloud), cloud)
+    summary = style_summary(style_points(index_of((CALM, 100)), cloud), cloud)
     assert summary["distinct"] is False
     assert summary["single_cloud"]["mean"] == pytest.approx(summary["stability"]["mean"], abs=0.1)
 
 
 def test_a_skewed_cloud_is_no_pair_of_styles():
-    assert not fit_styling(roster_of((CALM, 200), spread=0.8), QUICK).distinct
+    assert not fit_styling(index_of((CALM, 200), spread=0.8), QUICK).distinct
 
 
 def test_the_single_cloud_keeps_the_covariance_within_and_between_drivers():
-    people = roster_of((CALM, 1000), (PUSHY, 1000))
-    roster = people.loc[people.index.repeat(3)].reset_index(drop=True)
-    roster["spacing"] += np.random.default_rng(1).normal(0, 2, len(roster))
-    cloud = single_cloud(roster, np.random.default_rng(0))
+    people = index_of((CALM, 1000), (PUSHY, 1000))
+    index = people.loc[people.index.repeat(3)].reset_index(drop=True)
+    index["spacing"] += np.random.default_rng(1).normal(0, 2, len(index))
+    cloud = single_cloud(index, np.random.default_rng(0))
     assert cloud["spacing"].groupby(cloud["driver"]).var().mean() == pytest.approx(4, rel=0.1)
-    assert cloud[FEATURES].std().tolist() == pytest.approx(roster[FEATURES].std().tolist(), rel=0.06)
-    assert cloud[FEATURES].corr().to_numpy() == pytest.approx(roster[FEATURES].corr().to_numpy(), abs=0.08)
+    assert cloud[FEATURES].std().tolist() == pytest.approx(index[FEATURES].std().tolist(), rel=0.06)
+    assert cloud[FEATURES].corr().to_numpy() == pytest.approx(index[FEATURES].corr().to_numpy(), abs=0.08)
 
 
 def test_a_style_model_without_the_single_cloud_loads_and_has_no_verdict():
-    roster = roster_of((CALM, 100))
-    styling = fit_styling(roster, QUICK)
+    index = index_of((CALM, 100))
+    styling = fit_styling(index, QUICK)
     earlier = Styling(**styling.model_dump(exclude={"single_cloud"}))
-    assert earlier.label(roster).equals(styling.label(roster))
+    assert earlier.label(index).equals(styling.label(index))
     assert (earlier.distinct, earlier.verdict) == (None, None)
 
 
 @pytest.mark.parametrize(
-    ("roster", "reason"),
+    ("index", "reason"),
     [
-        (roster_of((CALM, 10), (PUSHY, 10)), "20 training events of 20 drivers are too few"),
-        (roster_of((CALM, 50), (PUSHY, 50)).assign(driver=["a", "b"] * 50), "of 2 drivers"),
-        (roster_of((CALM, 50), spread=0), "the same features"),
-        (roster_of((CALM, 99), (PUSHY, 1), spread=0), "No two clusters hold 5%"),
+        (index_of((CALM, 10), (PUSHY, 10)), "20 training events of 20 drivers are too few"),
+        (index_of((CALM, 50), (PUSHY, 50)).assign(driver=["a", "b"] * 50), "of 2 drivers"),
+        (index_of((CALM, 50), spread=0), "the same features"),
+        (index_of((CALM, 99), (PUSHY, 1), spread=0), "No two clusters hold 5%"),
     ],
 )
-def test_without_styles_there_is_group_all_and_a_reason(roster, reason):
-    styling = fit_styling(roster, QUICK)
-    points = style_points(roster, styling)
+def test_without_styles_there_is_group_all_and_a_reason(index, reason):
+    styling = fit_styling(index, QUICK)
+    points = style_points(index, styling)
     assert style_table(points)["group"].tolist() == ["all"]
     assert reason in style_summary(points, styling)["reason"]
 
 
 def test_a_sources_labels_win_and_agreement_is_reported():
     own = ["aggressive"] * 10 + ["non_aggressive"] * 40 + ["aggressive"] * 49 + [None]
-    roster = roster_of((CALM, 50), (PUSHY, 50)).assign(own_style=own)
-    styling = fit_styling(roster, QUICK)
-    points = style_points(roster, styling)
+    index = index_of((CALM, 50), (PUSHY, 50)).assign(own_style=own)
+    styling = fit_styling(index, QUICK)
+    points = style_points(index, styling)
     assert style_summary(points, styling)["agreement"] == {"share": 89 / 99, "events": 99}
     counts = style_table(points).set_index("group")["events"].to_dict()
     assert counts == {"all": 100, "non_aggressive": 40, "aggressive": 59, "set_aside": 1}
 
 
 def test_test_and_extra_events_shape_no_style():
-    roster = roster_of((CALM, 50), (PUSHY, 50), (np.multiply(PUSHY, 3), 40))
-    roster.loc[100:, "split"] = ["test", "extra"] * 20
-    styling = fit_styling(roster, QUICK)
-    assert styling == fit_styling(roster[:100], QUICK)
+    index = index_of((CALM, 50), (PUSHY, 50), (np.multiply(PUSHY, 3), 40))
+    index.loc[100:, "split"] = ["test", "extra"] * 20
+    styling = fit_styling(index, QUICK)
+    assert styling == fit_styling(index[:100], QUICK)
     assert styling == Styling.model_validate_json(styling.model_dump_json())
 
 
@@ -138,13 +139,11 @@ def test_every_kind_of_pair_sees_the_same_splits(demo_events):
 
 
 def test_labelled_steps_are_unchanged_and_name_no_other_event(demo_events):
-    roster = make_roster(demo_events).query("split == 'test'")
-    steps = events_of(demo_events, roster, roster["follower"])
-    assert steps["event"].cat.categories.tolist() == roster["event"].tolist()
+    index = make_roster(demo_events).query("split == 'test'")
+    steps = steps_of(demo_events, index, index["follower"])
+    assert steps["event"].cat.categories.tolist() == index["event"].tolist()
     assert steps["style"].tolist() == steps["follower"].tolist()
-    assert (
-        steps["gap"].tolist() == demo_events.loc[demo_events["event"].isin(roster["event"]), "gap"].tolist()
-    )
+    assert steps["gap"].tolist() == demo_events.loc[demo_events["event"].isin(index["event"]), "gap"].tolist()
 
 
 def test_extra_events_alone_are_refused(demo_events):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.metrics import adjusted_rand_score
 
-from followlab.events.ward import ward_cuts
+from followlab.events.styles.ward import ward_cuts
 
 
 @given(st.integers(30, 200), st.integers(1, 6), st.integers(0, 1000))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from followlab.pareto.front.surface import Surface, describe_surface, fit_surface, hull_faces, surface_grid
+from followlab.pareto.front.surface import Surface, describe_surface, hull_faces
+from followlab.pareto.front.surface_fit import fit_surface, surface_grid
 
 
 def dome(places, top=1.0):

@@ -1,0 +1,1 @@
+"""Driving styles as clusters of events, and their stability."""
