@@ -7,6 +7,7 @@ import pytest
 from followlab.core.errors import Unavailable, Unsupported
 from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.drawing import draw
+from followlab.pipelines.report.pipeline import create_pipeline
 from followlab.report.legend import Legend
 from followlab.sources.settings import SourceSettings
 from tests.report.results import LEGEND, results_of, written
@@ -79,6 +80,7 @@ def test_a_chosen_models_missing_part_has_its_reason():
 
 def test_a_users_model_is_shown_as_it_declares_itself():
     mine = replace(ALGORITHMS["adaptive"], label="Our model", colour="#123456")
+    assert {"mine.band_coverage", "mine.rollouts"} <= create_pipeline({"mine": mine}).inputs()
     bands = pd.DataFrame({"model": ["mine"], "group": "all", "coverage": 0.875, "mean_width": 3.0})
     results = results_of({"mine": [1.0] * 10}) | {"mine.band_coverage": bands}
     files, page = written(results, legend=Legend.of({"mine": mine}))

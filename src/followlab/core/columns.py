@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+IDENTITY = ["model", "group", "seed"]  # the columns that tell trained models apart
+
 
 def constant(value: str, rows: int) -> pd.Categorical:
     """A text column of one value, at a byte a row."""

@@ -18,7 +18,6 @@ from followlab.tracks.digests import Digests
 
 FORMAT = 3  # 1 has no digests; 1 and 2 have the names that `migrations` maps
 _DIGESTS = [f"followlab.digests.{name}" for name in ("hashes", "starts", "vehicles")]
-IDENTITY = ["model", "group", "seed"]  # the facts that tell trained drivers apart
 
 
 def to_bytes(model: Model, /, **facts: object) -> bytes:

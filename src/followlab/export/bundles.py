@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from followlab.drivers.store import IDENTITY, describe
+from followlab.core.columns import IDENTITY
+from followlab.drivers.store import describe
 from followlab.export.extras import require
 from followlab.export.notice import notice
 from followlab.export.onnx_graphs import OnnxDriver, to_onnx

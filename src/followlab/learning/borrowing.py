@@ -2,8 +2,9 @@
 
 import pandas as pd
 
+from followlab.core.columns import IDENTITY
 from followlab.core.errors import InputError, Unsupported
-from followlab.drivers.store import IDENTITY, describe
+from followlab.drivers.store import describe
 from followlab.learning.fits import Fits
 from followlab.simulation.batch import EventSet
 

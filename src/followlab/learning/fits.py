@@ -5,7 +5,8 @@ from functools import partial
 
 import pandas as pd
 
-from followlab.drivers.store import IDENTITY, to_bytes
+from followlab.core.columns import IDENTITY
+from followlab.drivers.store import to_bytes
 from followlab.learning.jobs import Job, run, task_of
 from followlab.parallel.tasks import parallel_map
 

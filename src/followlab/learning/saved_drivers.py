@@ -6,10 +6,11 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from followlab.core.columns import IDENTITY
 from followlab.core.errors import Unsupported
 from followlab.core.imports import resolve
 from followlab.drivers.base import Driver
-from followlab.drivers.store import IDENTITY, describe, load_driver
+from followlab.drivers.store import describe, load_driver
 from followlab.events.groups import ALL, of_group
 from followlab.parallel.tasks import parallel_map
 from followlab.simulation.rollout import outlasting

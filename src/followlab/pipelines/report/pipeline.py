@@ -7,7 +7,7 @@ from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.models import CUSTOM
+from followlab.pipelines.models import boxes
 from followlab.pipelines.wiring import LABEL, node_function
 from followlab.report.legend import Legend
 
@@ -44,7 +44,7 @@ PARETO_TABLES = {
 RESULTS = (
     "track_quality", "quality", "funnel", "split_summary", "style_table", "style_summary",
     "leaderboard", "differences", "cross_validation", "fold_differences",
-    "stress_summary", "leader_comparison", "adaptive.band_coverage",
+    "stress_summary", "leader_comparison",
     "pareto_summary", "pareto_findings", "pareto_table", "metric_table", "av_human_table", "pareto_print",
 )  # fmt: skip
 
@@ -77,7 +77,7 @@ def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
     legend = Legend.of(models)
 
     def of_every_model(*tables: str) -> list[str]:
-        return [f"{model}.{table}" for model in (*models, CUSTOM) for table in tables]
+        return [f"{model}.{table}" for model in boxes(models) for table in tables]
 
     steps = [
         node(
@@ -97,10 +97,16 @@ def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
         ),
     ]
     rewarding = [model for model, algorithm in models.items() if algorithm.reward]
+    banded = [
+        model
+        for model, algorithm in models.items()
+        if any(output.name == "band_coverage" for step in algorithm.steps for output in step.outputs)
+    ]
     shown = [
         *RESULTS,
         *(output for step in steps for output in step.outputs),
         *(f"{model}.reward_maps_{form}" for model in rewarding for form in FORMS),
+        *(f"{model}.band_coverage" for model in banded),
         *(f"pareto_{name}_figure" for name in PARETO_FIGURES),
     ]
     inputs = {name.removeprefix("report."): name for name in shown}

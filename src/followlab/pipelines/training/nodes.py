@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from followlab.core.columns import IDENTITY
 from followlab.core.errors import Unsupported
 from followlab.core.imports import resolve
-from followlab.drivers.store import IDENTITY, describe, load_model, with_facts
+from followlab.drivers.store import describe, load_model, with_facts
 from followlab.events.groups import of_group
 from followlab.learning import cross_validation
 from followlab.learning.borrowing import borrow, refuse_untraceable, shared_events

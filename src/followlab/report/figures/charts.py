@@ -20,6 +20,13 @@ class Line:
     colour: str = ""  # the next of the palette if empty
     dashed: bool = False
 
+    @classmethod
+    def of(cls, table: pd.DataFrame, x: str, y: str, name: str, colour: str = "") -> "Line":
+        """With the band between the columns `<y>_low` and `<y>_high`, wherever those have values."""
+        middle, low, high = table.reindex(columns=[y, f"{y}_low", f"{y}_high"]).to_numpy(float).T
+        band = None if np.isnan(low).all() else (np.fmin(low, middle), np.fmax(high, middle))
+        return cls(name, table[x], middle, band, colour=colour)
+
 
 @dataclass(frozen=True)
 class Dots:
@@ -104,11 +111,18 @@ class Panel:
     z_label: str = ""  # makes the panel 3-D, and it is then alone in its chart
 
     @property
-    def log_ticks(self) -> list[float]:
-        low, high = self.y_limits or (1, 10)
+    def y_range(self) -> tuple[float, float] | None:
+        return (len(self.rows) - 0.4, -0.6) if self.rows else self.y_limits
+
+    @property
+    def y_ticks(self) -> dict[float, str]:
+        """Their labels by position; none where the renderer may choose them."""
+        if not (self.log_y and self.y_limits):
+            return dict(enumerate(self.rows))
+        low, high = self.y_limits
         steps = (1, 1.5, 2, 3, 5, 7) if high < 20 * low else (1, 2, 5) if high < 300 * low else (1,)
         ticks = (float(f"{step}e{power}") for power in range(-9, 12) for step in steps)
-        return [tick for tick in ticks if low <= tick <= high]
+        return {tick: f"{tick:g}" for tick in ticks if low <= tick <= high}
 
     @property
     def heat(self) -> Heat | None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from followlab.drivers.store import IDENTITY
+from followlab.core.columns import IDENTITY
 from followlab.report.legend import Legend
 from followlab.report.render.screen import values
 from followlab.report.text.vocabulary import main_group

@@ -106,15 +106,9 @@ def density(*rollouts: pd.DataFrame, legend: Legend) -> Chart:
         maps[f"{legend[model].label} ({overlap:.0%})"] = cells.mean(0)
     limits = (0, np.quantile(human[human > 0], 0.98))
     x, y = ((edges[1:] + edges[:-1]) / 2 for edges in (speeds, gaps))
-    panels = [
-        Panel(
-            quantity("speed"),
-            quantity("gap"),
-            [Heat("Share of time, %", x, y, np.where(cells > 0, cells, np.nan), limits, "magma_r")],
-            title=title,
-        )
-        for title, cells in maps.items()
-    ]
-    return Chart(
-        "Time at each speed and gap on test events (overlap with the recorded)", panels, 4, alike=True
-    )
+    panels = []
+    for title, cells in maps.items():
+        heat = Heat("Share of time, %", x, y, np.where(cells > 0, cells, np.nan), limits, "magma_r")
+        panels.append(Panel(quantity("speed"), quantity("gap"), [heat], title=title))
+    title = "Time at each speed and gap on test events (overlap with the recorded)"
+    return Chart(title, panels, 4, alike=True)

@@ -1,5 +1,6 @@
 """What each Pareto figure shows, worked out once from finished tables for both screen and print."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -139,12 +140,8 @@ def _stability(stability: pd.DataFrame, summary: dict[str, Any]) -> list[Panel]:
     mark = summary["tail"]["threshold"], f"quantile {summary['tail']['quantile']:g}"
     panels = []
     for name, label in {"shape": "Shape ξ", "modified_scale": "Modified scale β − ξu"}.items():
-        x, y, low, high = (
-            stability.reindex(columns=["threshold", name, f"{name}_low", f"{name}_high"]).to_numpy().T
-        )
-        banded = not np.isnan(low).all()
-        band = (np.fmin(low, y), np.fmax(high, y)) if banded else None
-        line = Line("Fit, 95% band" if banded else "Estimate", x, y, band)
+        line = Line.of(stability, "threshold", name, "Estimate")
+        line = replace(line, name="Fit, 95% band") if line.band else line
         panels.append(Panel("Threshold u", label, [line], mark))
     return panels
 

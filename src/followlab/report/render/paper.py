@@ -121,14 +121,12 @@ def _finish(axes: Axes, panel: Panel, frame: Frame) -> None:
         axes.set_ylim(bottom=0)
     if panel.log_y:
         axes.set_yscale("log")
-        axes.set_yticks(panel.log_ticks, [f"{tick:g}" for tick in panel.log_ticks])
         axes.minorticks_off()
-    if panel.rows:
-        axes.set_yticks(range(len(panel.rows)), panel.rows)
-        axes.set_ylim(len(panel.rows) - 0.4, -0.6)
+    if ticks := panel.y_ticks:
+        axes.set_yticks(list(ticks), list(ticks.values()))
     if not panel.heat:
         axes.grid(axis="x" if panel.rows else "both", color=FAINT, linewidth=0.5)
     if panel.x_limits:
         axes.set_xlim(panel.x_limits)
-    if panel.y_limits:
-        axes.set_ylim(panel.y_limits)
+    if panel.y_range:
+        axes.set_ylim(panel.y_range)

@@ -32,7 +32,9 @@ def on_screen(chart: Chart, data: str) -> Spec:
     traces, unnamed = [], set(chart.legend)
     for number, (panel, frame) in enumerate(zip(chart.panels, geometry.frames, strict=True), 1):
         if panel.z_label:
-            layout["scene"], place = _scene(panel, frame), {}
+            layout["scene"] = _scene(panel, frame)
+            hover = (f"{label} %{{{axis}:.3f}}" for axis, label in _axis_labels(panel))
+            place = {"hovertemplate": "<br>".join(hover)}
         else:
             x, y = (f"{axis}{number if number > 1 else ''}" for axis in "xy")
             layout[f"xaxis{x[1:]}"], layout[f"yaxis{y[1:]}"] = _axes(panel, frame, x, y)
@@ -40,7 +42,7 @@ def on_screen(chart: Chart, data: str) -> Spec:
             place = {"xaxis": x, "yaxis": y}
         for layer, colour in panel.coloured():
             shared = place | {"name": text(layer.name), "legendgroup": text(layer.name)}
-            *behind, main = _traces(layer, colour, panel, frame)
+            *behind, main = _traces(layer, colour, frame)
             traces += [trace | shared | {"showlegend": False} for trace in behind]
             traces.append(main | shared | {"showlegend": layer.name in unnamed})
             unnamed.discard(layer.name)
@@ -95,29 +97,26 @@ def _axes(panel: Panel, frame: Frame, x: str, y: str) -> tuple[Spec, Spec]:
     up = AXIS | {"domain": [frame.bottom, frame.bottom + frame.height], "anchor": x}
     for axis, label, limits, labelled in (
         (across, panel.x_label, panel.x_limits, frame.labels_x),
-        (up, panel.y_label, panel.y_limits, frame.labels_y),
+        (up, panel.y_label, panel.y_range, frame.labels_y),
     ):
         axis |= {"title": {"text": text(label) * labelled, "standoff": 6, "font": FONT}}
         axis |= {"showgrid": not panel.heat, "showticklabels": labelled}
         axis |= {"range": values(limits)} if limits else {}
-    if panel.log_y:
-        up |= {
-            "type": "log",
-            "range": values(np.log10(panel.y_limits or (1, 10))),
-            "tickvals": panel.log_ticks,
-        }
-        up |= {"ticktext": [f"{tick:g}" for tick in panel.log_ticks]}
+    if ticks := panel.y_ticks:
+        up |= {"tickvals": list(ticks), "ticktext": [text(label) for label in ticks.values()]}
+    if panel.log_y and panel.y_range:
+        up |= {"type": "log", "range": values(np.log10(panel.y_range))}
     if panel.rows:
-        up |= {"tickvals": list(range(len(panel.rows))), "ticktext": [text(row) for row in panel.rows]}
-        up |= {"range": [len(panel.rows) - 0.4, -0.6], "showgrid": False, "fixedrange": True}
+        up |= {"showgrid": False, "fixedrange": True}
     return across, up
 
 
+def _axis_labels(panel: Panel) -> list[tuple[str, str]]:
+    return [(axis, text(getattr(panel, f"{axis}_label"))) for axis in "xyz"]
+
+
 def _scene(panel: Panel, frame: Frame) -> Spec:
-    labels = panel.x_label, panel.y_label, panel.z_label
-    axes = {
-        f"{axis}axis": {"title": {"text": text(label)}} for axis, label in zip("xyz", labels, strict=True)
-    }
+    axes = {f"{axis}axis": {"title": {"text": label}} for axis, label in _axis_labels(panel)}
     domain = {"x": [0, 0.9], "y": [0, frame.bottom + frame.height]}
     return axes | {"aspectmode": "cube", "camera": CAMERA, "domain": domain}
 
@@ -139,18 +138,14 @@ def _annotate(layout: Spec, panel: Panel, x: str, y: str) -> None:
             layout["annotations"].append(above | {"text": text(label), "xref": x, "x": at})
 
 
-def _traces(layer: Layer, colour: str, panel: Panel, frame: Frame) -> list[Spec]:
+def _traces(layer: Layer, colour: str, frame: Frame) -> list[Spec]:
     match layer:
         case Line():
             return _line(layer, colour)
-        case Dots() if panel.z_label:
+        case Dots() if np.size(layer.z):
             marker = {"color": colour} | ({"size": 1.6, "opacity": 0.5} if layer.small else {"size": 3.5})
-            look: Spec = {
-                "mode": "markers",
-                "marker": marker,
-                "visible": "legendonly" if layer.hidden else True,
-            }
-            return [_in_space("scatter3d", layer.x, layer.y, layer.z, panel) | look]
+            dots = _in_space("scatter3d", layer.x, layer.y, layer.z) | {"mode": "markers", "marker": marker}
+            return [dots | {"visible": "legendonly" if layer.hidden else True}]
         case Dots():
             return [_dots(layer, colour)]
         case Bars():
@@ -163,18 +158,13 @@ def _traces(layer: Layer, colour: str, panel: Panel, frame: Frame) -> list[Spec]
             bar = {"title": {"text": f"{text(layer.name)}'s sd"}, "len": 0.5, "thickness": 12, "x": 0.88}
             shades = values(np.nan_to_num(layer.sd, nan=np.nanmax(layer.sd)), 6)
             look = {"surfacecolor": shades, "colorscale": [[0, colour], [1, "#DDEEF8"]], "colorbar": bar}
-            return [_in_space("surface", layer.x, layer.y, layer.z, panel) | look | {"opacity": 0.8}]
+            return [_in_space("surface", layer.x, layer.y, layer.z) | look | {"opacity": 0.8}]
         case Mesh():
             return _mesh(layer.triangles, colour)
 
 
-def _in_space(kind: str, x: ArrayLike, y: ArrayLike, z: ArrayLike, panel: Panel | None = None) -> Spec:
-    """A 3-D trace. With its `panel`, it gives a point's coordinates under the pointer."""
-    trace: Spec = {"type": kind, "x": values(x, 6), "y": values(y, 6), "z": values(z, 6)}
-    if panel is None:
-        return trace | {"hoverinfo": "skip"}
-    labels = zip("xyz", (panel.x_label, panel.y_label, panel.z_label), strict=True)
-    return trace | {"hovertemplate": "<br>".join(f"{text(label)} %{{{axis}:.3f}}" for axis, label in labels)}
+def _in_space(kind: str, x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Spec:
+    return {"type": kind, "x": values(x, 6), "y": values(y, 6), "z": values(z, 6)}
 
 
 def _mesh(triangles: np.ndarray, colour: str) -> list[Spec]:
@@ -201,13 +191,8 @@ def _line(line: Line, colour: str) -> list[Spec]:
 def _dots(dots: Dots, colour: str) -> Spec:
     marker: Spec = {"color": colour, "size": 5 if dots.small else 9, "opacity": 0.7 if dots.small else 1}
     marker |= {"color": "white", "line": {"color": colour, "width": 1.6}} if dots.hollow else {}
-    trace: Spec = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": values(dots.x),
-        "y": values(dots.y),
-        "marker": marker,
-    }
+    trace: Spec = {"type": "scatter", "mode": "markers", "marker": marker}
+    trace |= {"x": values(dots.x), "y": values(dots.y)}
     if dots.labels:
         labels = [text(label) for label in dots.labels]
         trace |= {"mode": "markers+text", "text": labels, "textposition": "top right", "cliponaxis": False}

@@ -77,8 +77,7 @@ LAYOUTS = {
     ),
     "leader_comparison": (
         "Human followers behind an AV and behind a human, at matched speeds" + INTERVALS,
-        _usual("measure unit")
-        | {"behind_av": "Behind an AV", "behind_human": "Behind a human", "difference": ""}
+        _usual("measure unit behind_av behind_human difference")
         | {"drivers_av": "Drivers, AV", "drivers_human": "Drivers, human"},
     ),
     "pareto_table": (

@@ -20,7 +20,8 @@ PAIRS = {
     "truck": "trucks",
     "all": "all followers",
 }
-QUANTITIES = {
+SIDES = {"behind_av": "Behind an AV", "behind_human": "Behind a human"}
+QUANTITIES = SIDES | {
     "time": "Time, s",
     "gap": "Gap, m",
     "speed": "Speed, m/s",
