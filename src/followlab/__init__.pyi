@@ -1,5 +1,11 @@
+from .comparison import compare as compare
+from .drivers.adapters import as_driver as as_driver
 from .drivers.base import Driver as Driver
 from .drivers.store import load_driver as load_driver
+from .drivers.store import load_reward as load_reward
+from .drivers.store import save_driver as save_driver
+from .learning.algorithm import Algorithm as Algorithm
+from .learning.calibration.calibrate import calibrate as calibrate
 from .learning.training import train as train
 from .project import load as load
 from .reading import read_events as read_events

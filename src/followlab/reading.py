@@ -1,6 +1,7 @@
 """From a file, a folder or a DataFrame to events with splits and styles, as the pipeline makes them."""
 
 import logging
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -70,6 +71,8 @@ def read_events(
     Returns:
         A row for each 0.1 s of each event, with its `driver`, `split` and `style`.
     """
+    if not isinstance(data, str | os.PathLike | pd.DataFrame | None):
+        raise InputError(f"read_events reads a path or a DataFrame, not a {type(data).__name__}.")
     given = {
         "pairs": pairs,
         "split_seed": split_seed,

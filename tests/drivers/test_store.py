@@ -1,5 +1,7 @@
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
@@ -7,10 +9,12 @@ import torch
 from followlab.core.errors import InputError
 from followlab.drivers import store
 from followlab.drivers.adaptive import AdaptiveDriver
+from followlab.drivers.base import Driver
 from followlab.drivers.classic.speed_match import SpeedMatch
 from followlab.drivers.idm import IDM
 from followlab.drivers.lstm import LSTMDriver
 from followlab.drivers.policy import GaussianPolicy, SquashedPolicy
+from followlab.learning.training import train
 from followlab.simulation.rollout import drive
 from tests.known_drivers import KeepsHeadway, simulated_events
 
@@ -38,7 +42,7 @@ def test_a_saved_driver_drives_the_same(driver, tmp_path):
 
 def test_a_newer_format_is_refused(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(store, "FORMAT", store.FORMAT + 1)
+        patch.setattr(store, "FORMAT", replace(store.FORMAT, version=store.FORMAT.version + 1))
         saved = store.to_bytes(DRIVERS[0])
     with pytest.raises(InputError, match="format version"):
         store.load_driver(saved)
@@ -55,3 +59,63 @@ def test_a_file_cannot_import_a_module():
     with pytest.raises(InputError, match="import this"):
         store.load_driver(saved)
     assert "this" not in sys.modules
+
+
+def test_a_reward_is_saved_and_answers_numbers_arrays_and_tensors_alike(tmp_path):
+    reward = train("iqlearn", simulated_events(count=5, seconds=5), rounds=1, checks=1, windows=4).reward
+    loaded = store.load_reward(path := store.save_driver(reward, tmp_path / "new/reward.safetensors"))
+    gaps = np.array([[5.0, 10.0], [20.0, 40.0]])
+    expected = reward(torch.tensor(gaps).float().flatten(), torch.full((4,), 12.0), torch.full((4,), 11.0))
+    np.testing.assert_allclose(loaded(gaps, 12, leader_speed=11), expected.detach().view(2, 2), rtol=1e-5)
+    assert isinstance(one := loaded(40, 12, 11), float) and one == pytest.approx(expected[3].item(), rel=1e-4)
+    with pytest.raises(InputError, match="`load_reward` loads rewards"):
+        store.load_driver(path)
+    with pytest.raises(InputError, match="`load_driver` loads drivers"):
+        store.load_reward(store.to_bytes(DRIVERS[0]))
+
+
+def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
+    before = store.save_driver(DRIVERS[0], path := tmp_path / "driver.safetensors").read_bytes()
+
+    def write_half(self, data):
+        with self.open("wb") as file:
+            file.write(data[: len(data) // 2])
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(type(path), "write_bytes", write_half)
+    with pytest.raises(OSError, match="No space"):
+        store.save_driver(DRIVERS[1], path)
+    assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == before
+
+
+class KeepsItsArgument(Driver):
+    def __init__(self, seconds=1.5):
+        super().__init__()
+        self.seconds = seconds
+
+
+class NeedsItsArgument(Driver):
+    def __init__(self, network):
+        super().__init__()
+
+
+def local_driver():
+    class Local(Driver):
+        pass
+
+    return Local()
+
+
+@pytest.mark.parametrize(
+    ("driver", "advice"),
+    [
+        (KeepsItsArgument(2.0), r"super\(\).__init__\(seconds=seconds\)"),
+        (NeedsItsArgument(None), r"super\(\).__init__\(network=network\)"),
+        (KeepsHeadway(torch.nn.Tanh()), "one is a Tanh"),
+        (local_driver(), "top level of a module"),
+        (torch.nn.Tanh(), "as_driver"),
+    ],
+)
+def test_a_driver_that_would_not_load_as_it_is_says_how_to_mend_it(driver, advice, tmp_path):
+    with pytest.raises(InputError, match=advice):
+        store.save_driver(driver, tmp_path / "driver.safetensors")

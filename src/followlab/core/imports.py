@@ -1,6 +1,7 @@
 """Objects named by text, so that heavy modules load only when they are used."""
 
 import pkgutil
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -15,3 +16,9 @@ def resolve(path: str) -> Any:
         public = [other for other in vars(module) if not other.startswith("_")]
         raise InputError(f"The module {module_name} has no '{name}'. {nearest(name, public)}")
     return pkgutil.resolve_name(path)
+
+
+def imported(path: str) -> Any:
+    """The object at `package.module:name` if its module has been imported, else None. No code runs."""
+    module, _, name = path.partition(":")
+    return getattr(sys.modules.get(module), "__dict__", {}).get(name)

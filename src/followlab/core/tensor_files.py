@@ -17,7 +17,7 @@ Saved = bytes | str | Path
 
 def bytes_of(saved: Saved) -> bytes:
     """A file's content, given as it is or by its path."""
-    return saved if isinstance(saved, bytes) else Path(saved).read_bytes()
+    return saved if isinstance(saved, bytes) else Path(saved).expanduser().read_bytes()
 
 
 @dataclass(frozen=True)

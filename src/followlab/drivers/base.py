@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -22,9 +23,33 @@ class Model(nn.Module):
         super().__init__()
         self.arguments = arguments
 
+    def portable(self) -> "Model":
+        """The form in which it is saved."""
+        return self
+
+
+class Reward(Model):
+    """A learned reward. A subclass defines `forward(gap, speed, leader_speed)` on tensors."""
+
+    def __call__(self, gap: Any, speed: Any, leader_speed: Any) -> Any:
+        """The reward of each state, in SI units: a tensor for tensors, else a number or an array."""
+        if isinstance(gap, Tensor):
+            return super().__call__(gap, speed, leader_speed)
+        states = torch.tensor(np.array(np.broadcast_arrays(gap, speed, leader_speed), np.float32))
+        with torch.inference_mode():
+            values = super().__call__(*states.reshape(3, -1))
+        return values.numpy().astype(float).reshape(states.shape[1:])[()]
+
 
 class Driver(Model):
-    """Chooses accelerations for a batch of followers."""
+    """Chooses accelerations for a batch of followers. Its tensors hold a value per vehicle, in SI units.
+
+    A subclass defines `accelerate` or, if it has a memory, `begin` and `forward`. `as_driver` makes one of a
+    policy for the Gymnasium environment.
+
+    Args:
+        **arguments: Those of the subclass's constructor, by name. They are saved as JSON beside its tensors.
+    """
 
     def begin(self, history: History) -> Tensor:
         """The (vehicle, size) memory with which to start driving, after watching `history`."""

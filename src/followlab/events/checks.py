@@ -56,6 +56,10 @@ def checked(events: pd.DataFrame, *, check_units: bool = True, start_states: boo
 
 def typed(events: pd.DataFrame) -> pd.DataFrame:
     """With floats for numbers, and `split` in our own words."""
+    if not isinstance(events, pd.DataFrame):
+        raise InputError(
+            f"Events must be a DataFrame, not a {type(events).__name__}; `read_events` makes one."
+        )
     if missing := [name for name in ("event", *NUMBERS) if name not in events]:
         raise InputError(f"A table of events needs the column {' and '.join(missing)}.")
     if events.empty:

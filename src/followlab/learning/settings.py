@@ -1,5 +1,6 @@
 """What the parameter blocks of the algorithms share."""
 
+from functools import reduce
 from math import prod
 from typing import Annotated, Any, ClassVar, Self
 
@@ -37,8 +38,8 @@ class LearnerSettings(Settings):
         """A validated copy; a dotted name such as `reward.gap` reaches into a nested block."""
         values: dict[str, Any] = self.model_dump() | {"grid": {}}
         for name, value in changes.items():
-            block, _, inner = name.partition(".")
-            values[block] = {**values.get(block, {}), inner: value} if inner else value
+            *blocks, last = name.split(".")
+            reduce(lambda outer, block: outer.setdefault(block, {}), blocks, values)[last] = value
         return type(self)(**values)
 
     @model_validator(mode="after")

@@ -41,7 +41,15 @@ def _refuse_learned_in(driven: pd.DataFrame) -> None:
 
 
 def score(driven: pd.DataFrame, *, in_sample: bool = False) -> dict[str, float]:
-    """All metrics of a table from `drive`. Events that the model learned from need `in_sample`."""
+    """How closely a driver repeated the recordings, and how safely and smoothly it drove.
+
+    Args:
+        driven: A table from `drive`.
+        in_sample: Allows events that the model learned from, and so gives its training error.
+
+    Returns:
+        Each score by its name, such as `mse_gap` and `crashes`.
+    """
     if not in_sample:
         _refuse_learned_in(driven)
     return summarise(event_sums(driven))

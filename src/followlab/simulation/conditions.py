@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from followlab.events.checks import checked
+from followlab.tracks.schema import USUAL_SIZE
 
 SPEED_QUANTILES = (0.05, 0.5, 0.95)
 BANDS = 10
@@ -35,7 +36,7 @@ class Conditions:
             tuple(moving.quantile(SPEED_QUANTILES).clip(lower=SLOWEST_TEST).round(1)),
             tuple(medians["speed"]),
             tuple(medians["gap"]),
-            float(events["leader_length"].median()),
+            float(events["leader_length"].median()) if "leader_length" in events else USUAL_SIZE["car"][0],
         )
 
     def usual_gap(self, speed: np.ndarray) -> np.ndarray:

@@ -84,7 +84,7 @@ class CarFollowingVectorEnv(VectorEnv):
         options = _options(options, "event", "reset_mask")
         which = np.asarray(options.get("reset_mask", np.ones(self.num_envs)), bool)
         self._episodes.start(which, self.np_random, options.get("event"))
-        self._begun |= which.all()
+        self._begun |= bool(which.all())
         return self._episodes.observation(), self._info()
 
     def step(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Info]:

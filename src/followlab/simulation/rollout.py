@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,7 @@ from followlab.tracks.plausibility import check_top_speed
 CELLS_AT_ONCE = 2_000_000  # steps x events; bounds the memory of scoring
 
 
+@runtime_checkable
 class Follower(Protocol):
     """All that the simulator asks of a driver. It is handed the past and the present, never the future."""
 
@@ -54,6 +55,8 @@ def rollout(driver: Follower, windows: Windows, memory: Tensor | None = None) ->
 
 
 def _outlasts(length: "np.ndarray | pd.Series", warmup: int) -> np.ndarray:
+    if warmup < 0:
+        raise InputError("warmup_s cannot be negative.")
     long_enough = np.asarray(length > warmup + RATE)
     if not long_enough.any():
         raise InputError(
@@ -96,6 +99,11 @@ def as_table(events: EventSet, windows: Windows, warmup: int, **columns: Tensor)
 @contextmanager
 def evaluating(driver: Follower) -> Iterator[None]:
     """No gradients, and dropout and the like switched off. The driver's mode is then put back."""
+    if not isinstance(driver, Follower):
+        raise InputError(
+            f"A {type(driver).__name__} is no driver. Give the `.driver` of what `train` returns, or "
+            "`as_driver(policy)`."
+        )
     training = [each for each in driver.modules() if each.training] if isinstance(driver, nn.Module) else []
     try:
         for module in training:
@@ -137,9 +145,17 @@ def simulate(driver: Follower, events: pd.DataFrame, warmup_s: float = 0.0) -> p
 def drive(
     driver: Follower, events: pd.DataFrame, warmup_s: float = 0.0, *, check_units: bool = True
 ) -> pd.DataFrame:
-    """Drive each event after watching `warmup_s` of it; simulated and recorded values, a row per step.
+    """Drive each event in closed loop, behind its recorded leader.
 
-    The events get a pipeline's checks. If the driver learned from any, the column `learned` marks them.
+    Args:
+        driver: A `Driver`.
+        events: A table of events, which gets a pipeline's checks.
+        warmup_s: Seconds of the recorded follower that the driver watches first.
+        check_units: False skips the checks of units.
+
+    Returns:
+        A row per step: `event, time, gap, speed, leader_speed, recorded_gap, recorded_speed`. If the driver
+        learned from any of the events, the column `learned` marks them.
     """
     return simulate(driver, checked(events, check_units=check_units, start_states=True), warmup_s)
 
@@ -147,7 +163,18 @@ def drive(
 def follow(
     driver: Follower, leader_speed: np.ndarray, gap: float, speed: float, *, check_units: bool = True
 ) -> pd.DataFrame:
-    """Drive behind a leader whose speeds are given at 10 Hz, from a first `gap` and `speed`."""
+    """Drive behind a leader of your own.
+
+    Args:
+        driver: A `Driver`.
+        leader_speed: In m/s, one every 0.1 s.
+        gap: At the start, bumper to bumper, in m.
+        speed: The follower's at the start, in m/s.
+        check_units: False allows speeds that look like km/h.
+
+    Returns:
+        A row per step: `time, gap, speed, leader_speed`.
+    """
     states: dict[str, Any] = {"gap": gap, "speed": speed, "leader_speed": np.asarray(leader_speed, float)}
     for name, values in states.items():
         if not np.isfinite(values).all():

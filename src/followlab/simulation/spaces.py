@@ -8,8 +8,9 @@ from gymnasium.spaces import Box
 from followlab.core.units import MIN_ACCELERATION
 
 LONGEST_GAP, TOP_SPEED = 1000.0, 100.0  # m, m/s; Gymnasium asks for finite bounds
-OBSERVATION_SIZE = 3
 ACTION_UNIT = -MIN_ACCELERATION  # m/s²; one linear scale, so that noise about 0 has no bias
+# Observations on which a converted policy is held to its original
+EXAMPLES = [[3.0, 1, 0.5], [12, 9, -1], [20, 14, 0], [18, 20, 4], [45, 28, -2], [90, 33, 1.5]]
 
 
 def observe(gap: Any, speed: Any, leader_speed: Any) -> tuple[Any, Any, Any]:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from followlab.drivers.base import Model
+from followlab.drivers.base import Reward
 from followlab.drivers.networks import FEATURES, MLP, ActionValue
 from followlab.drivers.policy import GaussianPolicy
 from followlab.learning.rl.adversarial import Discriminator
@@ -11,7 +11,7 @@ from followlab.learning.rl.experience import Transitions
 from followlab.learning.rl.settings import AdversarialSettings
 
 
-class AIRLReward(Model):
+class AIRLReward(Reward):
     """The unshaped reward g of a state, at the policy's mean action."""
 
     def __init__(self, width: int, noise: float) -> None:

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from followlab.drivers.base import Model
+from followlab.drivers.base import Reward
 from followlab.drivers.networks import FEATURES, ActionValue
 from followlab.drivers.policy import SquashedPolicy
 from followlab.simulation.kinematics import step
@@ -11,7 +11,7 @@ from followlab.simulation.kinematics import step
 QUADRATURE = 9  # evenly likely actions over which a soft value is averaged
 
 
-class IQReward(Model):
+class IQReward(Reward):
     """Eq. 14 at the policy's mean action, behind a leader that keeps its speed."""
 
     def __init__(
