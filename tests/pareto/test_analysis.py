@@ -9,6 +9,7 @@ from followlab.core.errors import InputError, Unsupported
 from followlab.pareto import stored
 from followlab.pareto.analysis import Analysis
 from followlab.pareto.front.surface import Surface
+from followlab.pareto.risk.spacing import SpacingModel
 from followlab.pareto.settings import OBJECTIVES, ParetoSettings
 from followlab.pareto.study import analyse
 from tests.pareto.traffic import QUICK, table, track, trio, trios
@@ -85,6 +86,14 @@ def test_a_part_in_format_1_loads():
     saved = safetensors.numpy.save({"0": np.eye(3), "json": np.frombuffer(text, np.uint8)})
     surface = Surface.from_bytes(saved)
     assert np.array_equal(surface.points, np.eye(3)) and surface.note == "flat"
+
+
+def test_the_spacing_model_loads_under_its_names_in_format_1(fitted):
+    spacing = fitted[0].spacing
+    old = spacing.model_dump()
+    old["log_spread"], encoder = old.pop("log_std"), old["encoder"]
+    encoder["centre"], encoder["spread"] = encoder.pop("mean"), encoder.pop("std")
+    assert SpacingModel.model_validate(old).to_bytes() == spacing.to_bytes()
 
 
 def test_a_leader_alone_scores_as_the_same_two_cars_do_as_tracks(fitted):

@@ -11,6 +11,11 @@ def constant(value: str, rows: int) -> pd.Categorical:
     return pd.Categorical.from_codes(np.zeros(rows, np.int8), [value])
 
 
+def labelled(table: pd.DataFrame, label: str) -> pd.DataFrame:
+    """The table with the data's label as its first column."""
+    return table.assign(data=label)[["data", *table.columns]].reset_index(drop=True)
+
+
 def starts_of(*keys: np.ndarray) -> np.ndarray:
     """Where each run of equal keys starts, and lastly the number of rows."""
     rows = len(keys[0])

@@ -2,21 +2,19 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from followlab.core.errors import InputError
-from followlab.pareto.analysis import Analysis, Scored, usual_sizes
-from followlab.pareto.encounters.delay import fit_delay
+from followlab.pareto import stages
+from followlab.pareto.analysis import Analysis, Scored
 from followlab.pareto.encounters.egos import Egos, analysed, choose_egos, list_vehicles
 from followlab.pareto.encounters.exclusions import without_vehicles
 from followlab.pareto.encounters.tables import find_encounters, join_encounters
-from followlab.pareto.front.dominance import front_of, place
-from followlab.pareto.front.objectives import fit_scalers, score_steps
-from followlab.pareto.front.surface_fit import fit_surface
-from followlab.pareto.metrics import MetricFunction, measure
-from followlab.pareto.risk.spacing_fit import fit_spacing
-from followlab.pareto.risk.tail import fit_tail
+from followlab.pareto.front.dominance import place
+from followlab.pareto.graph import FIT, METRICS, PAIRS, STEPS
+from followlab.pareto.metrics import MetricFunction
 from followlab.pareto.settings import ParetoSettings
 
 
@@ -64,23 +62,12 @@ def _fit(
     data: str,
     functions: Mapping[str, MetricFunction] | None = None,
 ) -> tuple[Analysis, Scored]:
-    spacing = fit_spacing(steps, pairs, settings.spacing, seed)
-    risk = spacing.risk(steps, pairs)
-    tail, _ = fit_tail(steps, pairs, risk, settings, seed)
-    delay = fit_delay(steps)
-    metrics = measure(steps, pairs, risk, tail, delay, settings, functions)
-    scalers = fit_scalers(metrics, settings)
-    scores, account = score_steps(metrics, chosen, scalers, settings)
-    front = front_of(scores)
-    analysis = Analysis(
-        data=data,
-        settings=settings,
-        spacing=spacing,
-        tail=tail,
-        delay=delay,
-        scalers=scalers,
-        front=front,
-        surface=fit_surface(front),
-        usual_sizes=usual_sizes(steps),
-    )
-    return analysis, Scored(place(scores, front), metrics, account)
+    values: dict[str, Any] = {STEPS: steps, PAIRS: pairs, "chosen_egos": chosen}
+    values |= {"settings": settings, "spacing_settings": settings.spacing, "seed": seed, "label": data}
+    bound = {"measure_steps": {"functions": functions}}
+    for name, (inputs, outputs) in FIT.items():
+        result = getattr(stages, name)(*(values[each] for each in inputs), **bound.get(name, {}))
+        values.update(zip(outputs, result if len(outputs) > 1 else [result], strict=True))
+    analysis = Analysis.load(values["pareto_analysis"])
+    objectives = place(values["ego_scores"], analysis.front)
+    return analysis, Scored(objectives, values[METRICS], values["step_account"].drop(columns="data"))

@@ -1,24 +1,21 @@
-"""Nodes from ego timesteps to the front, the saved analysis and its tables. Fitted parts pass as bytes."""
+"""The stages of a fit, in the order of `graph`. Fitted parts pass between them as they are stored."""
 
-from typing import Any
+from collections.abc import Mapping
 
 import pandas as pd
 
+from followlab.core.columns import labelled
 from followlab.pareto.analysis import Analysis, usual_sizes
 from followlab.pareto.encounters import delay as delays
 from followlab.pareto.encounters.delay import DelayModel
-from followlab.pareto.findings import gather_findings, in_words
 from followlab.pareto.front import surface_fit
 from followlab.pareto.front.dominance import front_of, place
 from followlab.pareto.front.objectives import Scalers, fit_scalers, score_steps
 from followlab.pareto.front.summaries import (
-    compare_drivers,
-    describe_front,
-    describe_metrics,
     vehicle_headroom,
 )
 from followlab.pareto.front.surface import Surface, hull_faces
-from followlab.pareto.metrics import measure
+from followlab.pareto.metrics import MetricFunction, measure
 from followlab.pareto.risk import spacing_fit
 from followlab.pareto.risk import tail as tails
 from followlab.pareto.risk.spacing import SpacingModel
@@ -41,7 +38,7 @@ def fit_tail(
 ) -> tuple[bytes, pd.DataFrame]:
     """The risk's upper tail, and its stability over thresholds."""
     tail, stability = tails.fit_tail(steps, risk, risk["risk"].to_numpy(), settings, seed)
-    return tail.to_bytes(), _labelled(stability, label)
+    return tail.to_bytes(), labelled(stability, label)
 
 
 def fit_delay(steps: pd.DataFrame) -> bytes:
@@ -56,11 +53,11 @@ def measure_steps(
     tail: bytes,
     delay: bytes,
     settings: ParetoSettings,
+    functions: Mapping[str, MetricFunction] | None = None,
 ) -> pd.DataFrame:
     """Risk, headway, gain, jerk, deceleration and the user's own metrics."""
-    return measure(
-        steps, pairs, risk["risk"].to_numpy(), Tail.from_bytes(tail), DelayModel.from_bytes(delay), settings
-    )
+    fitted = Tail.from_bytes(tail), DelayModel.from_bytes(delay)
+    return measure(steps, pairs, risk["risk"].to_numpy(), *fitted, settings, functions)
 
 
 def build_objectives(
@@ -69,14 +66,14 @@ def build_objectives(
     """Filter, scale, impute and average, with a count of what became of every timestep."""
     scalers = fit_scalers(metrics, settings)
     scores, account = score_steps(metrics, chosen, scalers, settings)
-    return scalers.to_bytes(), scores, _labelled(account, label)
+    return scalers.to_bytes(), scores, labelled(account, label)
 
 
 def find_front(scores: pd.DataFrame, label: str) -> tuple[pd.DataFrame, ...]:
     """The egos' front, and the headroom to it of each timestep and vehicle, compared ones too."""
     placed = place(scores, front_of(scores))
     tables = placed[placed["role"] == "ego"], placed[placed["role"] != "ego"], vehicle_headroom(placed)
-    return tuple(_labelled(table, label) for table in tables)
+    return tuple(labelled(table, label) for table in tables)
 
 
 def fit_surface(objectives: pd.DataFrame, label: str) -> tuple[bytes, pd.DataFrame, pd.DataFrame]:
@@ -84,7 +81,7 @@ def fit_surface(objectives: pd.DataFrame, label: str) -> tuple[bytes, pd.DataFra
     front = front_of(objectives)
     surface = surface_fit.fit_surface(front)
     grid = surface_fit.surface_grid(surface)
-    return surface.to_bytes(), _labelled(grid, label), _labelled(hull_faces(front), label)
+    return surface.to_bytes(), labelled(grid, label), labelled(hull_faces(front), label)
 
 
 def save_analysis(
@@ -110,36 +107,3 @@ def save_analysis(
         surface=Surface.from_bytes(surface),
         usual_sizes=usual_sizes(metrics),
     ).to_bytes()
-
-
-def summarise_front(
-    saved: bytes,
-    objectives: pd.DataFrame,
-    metrics: pd.DataFrame,
-    grid: pd.DataFrame,
-    account: pd.DataFrame,
-    seed: int,
-    label: str,
-) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Any], str]:
-    """Table I, the metrics' table, and the findings as figures and in words."""
-    analysis = Analysis.load(saved)
-    table, front = describe_front(objectives, analysis.settings.resamples, seed)
-    findings = gather_findings(analysis, front, metrics, grid, account)
-    described = describe_metrics(metrics, analysis.settings)
-    return _labelled(table, label), _labelled(described, label), findings, in_words(findings)
-
-
-def compare_av_and_human(
-    objectives: pd.DataFrame,
-    compared: pd.DataFrame,
-    metrics: pd.DataFrame,
-    settings: ParetoSettings,
-    seed: int,
-    label: str,
-) -> pd.DataFrame:
-    """Automated beside human drivers, on the same scalers and against the same front."""
-    return _labelled(compare_drivers(pd.concat([objectives, compared]), metrics, settings, seed), label)
-
-
-def _labelled(table: pd.DataFrame, label: str) -> pd.DataFrame:
-    return table.assign(data=label)[["data", *table.columns]].reset_index(drop=True)
