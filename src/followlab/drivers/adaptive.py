@@ -98,11 +98,11 @@ class AdaptiveDriver(Driver):
     def encoder_input(self, history: History, foreign: Tensor | None = None) -> Tensor:
         """`foreign` marks, in training, the windows from outside this driver's group."""
         # Bounded, so that a state far from the data gives the traits of the data's edge.
-        summary = 3 * torch.tanh(self.summary_scaler.forward(self.summarise(history)) / 3)
+        summary = 3 * torch.tanh(self.summary_scaler(self.summarise(history)) / 3)
         return torch.cat([summary, (summary[:, 0] * 0 if foreign is None else foreign).unsqueeze(-1)], -1)
 
     def code(self, history: History) -> Tensor:
-        return self.encoders.forward(self.encoder_input(history).expand(self.members, -1, -1)).mean(0)
+        return self.encoders(self.encoder_input(history).expand(self.members, -1, -1)).mean(0)
 
     def traits(self, history: History, code: Tensor) -> Tensor:
         """(vehicle, trait) in the order and units of TRAITS."""
@@ -158,10 +158,10 @@ class AdaptiveDriver(Driver):
         sought = torch.minimum(leader_speed + pull + out_of_reach, free_speed)
 
         trend = (leader_speed - remembered) / (TREND_S + dt / 2)
-        observation = self.scaler.forward(features(gap, speed, leader_speed)).clamp(-4, 4)
+        observation = self.scaler(features(gap, speed, leader_speed)).clamp(-4, 4)
         inputs = torch.cat([observation, torch.stack([trend, pull, *latent], -1)], -1)
         arriving = (speed - leader_speed).relu().square() / (2 * (gap - RESTING_GAP).clamp(min=MARGIN_M))
-        wanted = gain * (sought - speed) - arriving + self.bound * self.correction.forward(inputs).tanh()
+        wanted = gain * (sought - speed) - arriving + self.bound * self.correction(inputs).tanh()
 
         lagged = torch.lerp(previous, wanted.clamp(MIN_ACCELERATION, COMFORTABLE_ACCELERATION), share)
         acceleration = torch.minimum(lagged, (safe_speed(gap, leader_speed) - speed) / dt)

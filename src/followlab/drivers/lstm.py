@@ -21,12 +21,12 @@ class LSTMDriver(Driver):
     def begin(self, history: History) -> Tensor:
         memory = history.gap.new_zeros(history.gap.shape[1], 2 * self.width)
         for row in range(len(history.gap) - 1):
-            memory = self.forward(history.gap[row], history.speed[row], history.leader_speed[row], memory)[1]
+            memory = self(history.gap[row], history.speed[row], history.leader_speed[row], memory)[1]
         return memory
 
     def forward(
         self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor]:
-        observation = self.scaler.forward(features(gap, speed, leader_speed))
+        observation = self.scaler(features(gap, speed, leader_speed))
         hidden, cell = self.cell(observation, memory.chunk(2, dim=-1))
         return self.head(hidden).squeeze(-1), torch.cat([hidden, cell], dim=-1)

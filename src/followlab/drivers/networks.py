@@ -62,4 +62,4 @@ class ActionValue(nn.Module):
         self.network = MLP(inputs + 1, width)
 
     def forward(self, state: Tensor, action: Tensor) -> Tensor:
-        return self.network.forward(torch.cat([state, action.unsqueeze(-1)], dim=-1))
+        return self.network(torch.cat([state, action.unsqueeze(-1)], dim=-1))

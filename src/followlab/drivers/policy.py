@@ -26,7 +26,7 @@ class Policy(Driver):
         self.scaler = Scaler()
 
     def observe(self, gap: Tensor, speed: Tensor, leader_speed: Tensor) -> Tensor:
-        return self.scaler.forward(features(gap, speed, leader_speed))
+        return self.scaler(features(gap, speed, leader_speed))
 
     def accelerate(self, gap: Tensor, speed: Tensor, leader_speed: Tensor) -> Tensor:
         return self.mean_action(self.observe(gap, speed, leader_speed))
@@ -47,7 +47,7 @@ class GaussianPolicy(Policy):
         self.log_std = nn.Parameter(torch.tensor(math.log(noise)))
 
     def mean_action(self, observation: Tensor) -> Tensor:
-        return self.network.forward(observation)
+        return self.network(observation)
 
     def explore(self, observation: Tensor) -> Tensor:
         mean = self.mean_action(observation)
@@ -67,14 +67,14 @@ class SquashedPolicy(Policy):
         self.log_noise = math.log(noise)
 
     def mean_action(self, observation: Tensor) -> Tensor:
-        return MIDDLE + HALF_RANGE * torch.tanh(COASTING + self.network.forward(observation)[..., 0] / SLOPE)
+        return MIDDLE + HALF_RANGE * torch.tanh(COASTING + self.network(observation)[..., 0] / SLOPE)
 
     def explore(self, observation: Tensor) -> Tensor:
         return self.sample(observation)[0]
 
     def sample(self, observation: Tensor, noise: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """An action, made from standard normal `noise`, and its log-density."""
-        mean, log_std = self.network.forward(observation).unbind(-1)
+        mean, log_std = self.network(observation).unbind(-1)
         log_std = (log_std + self.log_noise).clamp(-5, 1)
         if noise is None:
             noise = torch.randn_like(mean)

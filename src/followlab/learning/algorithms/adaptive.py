@@ -68,7 +68,7 @@ def learn(task: Task, settings: AdaptiveSettings) -> Trained:
             device=task.device,
         )
         summary = driver.encoder_input(windows.history, is_extra[windows.event].float())
-        code = driver.encoders.forward(summary.unflatten(0, (settings.members, -1))).flatten(0, 1)
+        code = driver.encoders(summary.unflatten(0, (settings.members, -1))).flatten(0, 1)
         gap = rollout(driver, windows, driver.start(windows.history, code)).gap
         error = huber_loss(gap, windows.gap, reduction="none", delta=HUBER_DELTA)
         optimiser.step(error[windows.recorded].mean(), max_grad_norm=10.0)

@@ -60,7 +60,7 @@ def learn(task: Task, settings: IQLearnSettings) -> Trained:
     crash_value = -1 / (2 * settings.regularisation) / (1 - settings.discount)
 
     def critic_loss(batch: Transitions, action: Tensor, log_density: Tensor) -> Tensor:
-        q, own_q = critic.forward(batch.state.expand(2, -1, -1), torch.stack([batch.action, action]))
+        q, own_q = critic(batch.state.expand(2, -1, -1), torch.stack([batch.action, action]))
         return inverse_loss(
             q,
             own_q - settings.temperature * log_density,

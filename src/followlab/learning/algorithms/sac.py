@@ -52,7 +52,7 @@ def learn(task: Task, settings: SACSettings) -> Trained:
     sac = SoftActorCritic(task, settings, TRACKING_INPUTS, critics=2)
 
     def bellman_loss(batch: Transitions, *_: Tensor) -> Tensor:
-        values = torch.stack([critic.forward(batch.state, batch.action) for critic in sac.critics])
+        values = torch.stack([critic(batch.state, batch.action) for critic in sac.critics])
         return smooth_l1_loss(
             values, (batch.reward + sac.next_value(batch)).expand_as(values), beta=HUBER_DELTA
         )

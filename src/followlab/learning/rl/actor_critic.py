@@ -36,10 +36,10 @@ class PPO:
         settings = self.settings
         reward = reward * (1 - settings.discount)  # keeps values the size of one reward
         with torch.no_grad():
-            value = self.critic.forward(state)
+            value = self.critic(state)
         advantage = generalised_advantage(
             reward, value, experience.alive, experience.crashed, settings.discount, settings.gae_lambda
         )
         update_policy(self.policy, self.policy_optimiser, experience, advantage, settings)
         for states, returns in minibatches(experience.alive, settings, state[:-1], value[:-1] + advantage):
-            self.critic_optimiser.step(smooth_l1_loss(self.critic.forward(states), returns))
+            self.critic_optimiser.step(smooth_l1_loss(self.critic(states), returns))

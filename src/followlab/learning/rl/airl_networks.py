@@ -21,7 +21,7 @@ class AIRLReward(Reward):
 
     def forward(self, gap: Tensor, speed: Tensor, leader_speed: Tensor) -> Tensor:
         state = self.policy.observe(gap, speed, leader_speed)
-        return self.unshaped.forward(state, self.policy.mean_action(state))
+        return self.unshaped(state, self.policy.mean_action(state))
 
 
 class AIRLDiscriminator(Discriminator):
@@ -38,9 +38,9 @@ class AIRLDiscriminator(Discriminator):
 
     def shaped(self, transitions: Transitions) -> Tensor:
         """f = g(s, a) + discount h(s') - h(s), with no h after a crash."""
-        here, there = self.potential.forward(torch.stack([transitions.state, transitions.next_state]))
+        here, there = self.potential(torch.stack([transitions.state, transitions.next_state]))
         shaping = self.settings.discount * torch.where(transitions.crashed, 0, there) - here
-        return self.unshaped.forward(transitions.state, transitions.action) + shaping
+        return self.unshaped(transitions.state, transitions.action) + shaping
 
     def logit(self, transitions: Transitions, policy: GaussianPolicy) -> Tensor:
         with torch.no_grad():

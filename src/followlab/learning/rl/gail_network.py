@@ -16,7 +16,7 @@ class GAILDiscriminator(Discriminator):
         self.network = ActionValue(settings.width)
 
     def logit(self, transitions: Transitions, policy: GaussianPolicy) -> Tensor:
-        return self.network.forward(transitions.state, transitions.action)
+        return self.network(transitions.state, transitions.action)
 
     def reward(self, logit: Tensor) -> Tensor:
         """Minus log (1 - D)."""

@@ -33,11 +33,11 @@ class IQReward(Reward):
         quantiles = torch.special.ndtri((torch.arange(QUADRATURE) + 0.5) / QUADRATURE)
         states = state.unsqueeze(-2).expand(*state.shape[:-1], QUADRATURE, FEATURES)
         action, log_density = self.policy.sample(states, quantiles)
-        return (self.critic.forward(states, action) - self.temperature * log_density).mean(-1)
+        return (self.critic(states, action) - self.temperature * log_density).mean(-1)
 
     def forward(self, gap: Tensor, speed: Tensor, leader_speed: Tensor) -> Tensor:
         state = self.policy.observe(gap, speed, leader_speed)
         action = self.policy.mean_action(state)
         reached = step(gap, speed, action, leader_speed * self.hold_s, self.hold_s)
         next_value = self.soft_value(self.policy.observe(*reached, leader_speed))
-        return self.critic.forward(state, action) - self.discount * next_value
+        return self.critic(state, action) - self.discount * next_value

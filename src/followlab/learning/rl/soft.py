@@ -23,7 +23,7 @@ LONGEST_WARMUP = 0.25  # of all updates, so that the actor trains at any budget
 
 
 def min_q(critics: nn.ModuleList, state: Tensor, action: Tensor) -> Tensor:
-    return functools.reduce(torch.minimum, (critic.forward(state, action) for critic in critics))
+    return functools.reduce(torch.minimum, (critic(state, action) for critic in critics))
 
 
 class Replay:
