@@ -13,9 +13,9 @@ def seeded():
 def test_the_squashed_log_probability_is_that_of_the_transformed_normal():
     policy, states = SquashedPolicy(8, noise=2.0).double(), torch.randn(500, 4).double()
     action, log_density = policy.sample(states)
-    centre, log_std = policy.network(states).unbind(-1)
+    mean, log_std = policy.network(states).unbind(-1)
     squash = [AffineTransform(COASTING, 1 / SLOPE), TanhTransform(), AffineTransform(MIDDLE, HALF_RANGE)]
-    expected = TransformedDistribution(Normal(centre, 2.0 * log_std.exp()), squash).log_prob(action)
+    expected = TransformedDistribution(Normal(mean, 2.0 * log_std.exp()), squash).log_prob(action)
     torch.testing.assert_close(log_density, expected)
     assert action.min() > -8 and action.max() < 4
 

@@ -114,7 +114,7 @@ def test_a_flow_of_driven_vehicles_waits_at_red_and_leaves(tmp_path):
     finally:
         libsumo.close()
     assert arrivals == [0, 4]
-    assert not control.seats
+    assert not control.controlled
 
 
 def test_a_sampled_population_varies_and_loads_in_sumo():

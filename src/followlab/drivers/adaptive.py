@@ -1,4 +1,4 @@
-"""A driver that infers who it is from what it has watched, and then follows a stable law."""
+"""A model that infers the driver's traits from the warm-up, and then follows a stable law."""
 
 import math
 
@@ -16,18 +16,18 @@ from followlab.simulation.batch import History
 TRAITS = {
     "headway": (0.3, 1.2, 8.0),  # s; the preferred gap is headway x (speed + speed_offset)
     "speed_offset": (1.5, 4.0, 15.0),  # m/s
-    "gap_rate": (0.01, 0.06, 0.5),  # 1/s; speed sought per metre of surplus gap
+    "gap_rate": (0.01, 0.06, 0.5),  # 1/s; target speed per metre of surplus gap
     "speed_gain": (0.1, 0.6, 2.5),  # 1/s
     "lag": (0.3, 0.6, 1.5),  # s
-    "settled_headway": (0.3, 1.2, 8.0),  # s; what the headway of the moment gives way to
-    "settling": (4.0, 25.0, 200.0),  # s
+    "settled_headway": (0.3, 1.2, 8.0),  # s; the headway relaxes to this one
+    "settling": (4.0, 25.0, 200.0),  # s; the time constant of that relaxation
 }
 LATENT = 3  # further traits, read by the learned correction alone
 OUTPUTS = len(TRAITS) + 1 + LATENT  # one is the acceleration at the start
-GLANCES = 5  # moments of the warm-up that the encoder compares with the present
-# How far, before any learning, the present gap is taken for the preferred one
-GAP_TRUST = {"headway": 0.9, "settled_headway": 0.4}
-TREND_S = 1.0  # memory of the leader's speed
+LOOKBACKS = 5  # moments of the warm-up that the encoder compares with the present
+# The weight of the present gap, before any learning, in the estimate of the preferred one
+GAP_WEIGHTS = {"headway": 0.9, "settled_headway": 0.4}
+TREND_S = 1.0  # time constant of the filter on the leader's speed
 CATCH_UP = 4.0  # m/s; the surplus gap's pull saturates here
 REACH_M, REACH_S = 60.0, 2.0  # a leader beyond this distance plus time stops holding the driver back
 FREE_SPEED = 36.0  # m/s, or the starting speed if higher
@@ -68,26 +68,26 @@ class AdaptiveDriver(Driver):
 
     std: Tensor
     ranges: Tensor
-    trust: Tensor
+    gap_weights: Tensor
 
     def __init__(self, width: int, members: int, warmup: int, correction: float) -> None:
         super().__init__(width=width, members=members, warmup=warmup, correction=correction)
         self.members, self.bound = members, correction
-        self.glances = (
-            np.unique(np.geomspace(1, warmup, GLANCES).round()).astype(int).tolist() if warmup else []
+        self.lookbacks = (
+            np.unique(np.geomspace(1, warmup, LOOKBACKS).round()).astype(int).tolist() if warmup else []
         )
-        inputs = FEATURES + 2 * len(self.glances)
+        inputs = FEATURES + 2 * len(self.lookbacks)
         self.summary_scaler, self.scaler = Scaler(inputs), Scaler()
         self.encoders = Encoders(members, inputs + 1, width)
         self.correction = MLP(FEATURES + 2 + LATENT, width // 2 + 1)
-        self.register_buffer("std", torch.zeros(OUTPUTS))  # of the code, between drivers who look alike
+        self.register_buffer("std", torch.zeros(OUTPUTS))  # of the code, among drivers with one history
         self.register_buffer("ranges", torch.tensor(list(TRAITS.values())).log().T.contiguous())
-        self.register_buffer("trust", torch.tensor([GAP_TRUST.get(name, 0.0) for name in TRAITS]))
+        self.register_buffer("gap_weights", torch.tensor([GAP_WEIGHTS.get(name, 0.0) for name in TRAITS]))
 
     def summarise(self, history: History) -> Tensor:
-        """The present state, and both vehicles' mean accelerations since each glance."""
+        """The present state, and both vehicles' mean accelerations since each lookback."""
         present = features(history.gap[-1], history.speed[-1], history.leader_speed[-1])
-        backs = [min(glance, len(history.gap) - 1) for glance in self.glances]
+        backs = [min(lookback, len(history.gap) - 1) for lookback in self.lookbacks]
         changes = [
             (speeds[-1] - speeds[-1 - back]).unsqueeze(-1) / (max(back, 1) * DT)
             for speeds in (history.speed, history.leader_speed)
@@ -95,11 +95,11 @@ class AdaptiveDriver(Driver):
         ]
         return torch.cat([present, *changes], -1)
 
-    def encoder_input(self, history: History, foreign: Tensor | None = None) -> Tensor:
-        """`foreign` marks, in training, the windows from outside this driver's group."""
+    def encoder_input(self, history: History, is_extra: Tensor | None = None) -> Tensor:
+        """`is_extra` marks, in training, the windows from outside this driver's group."""
         # Bounded, so that a state far from the data gives the traits of the data's edge.
         summary = 3 * torch.tanh(self.summary_scaler(self.summarise(history)) / 3)
-        return torch.cat([summary, (summary[:, 0] * 0 if foreign is None else foreign).unsqueeze(-1)], -1)
+        return torch.cat([summary, (summary[:, 0] * 0 if is_extra is None else is_extra).unsqueeze(-1)], -1)
 
     def code(self, history: History) -> Tensor:
         return self.encoders(self.encoder_input(history).expand(self.members, -1, -1)).mean(0)
@@ -107,8 +107,8 @@ class AdaptiveDriver(Driver):
     def traits(self, history: History, code: Tensor) -> Tensor:
         """(vehicle, trait) in the order and units of TRAITS."""
         low, typical, high = self.ranges
-        seen = (history.gap[-1].clamp(min=1) / (history.speed[-1] + typical[1].exp())).log() - typical[0]
-        shift = code[:, : len(TRAITS)] + self.trust * seen.unsqueeze(-1)
+        observed = (history.gap[-1].clamp(min=1) / (history.speed[-1] + typical[1].exp())).log() - typical[0]
+        shift = code[:, : len(TRAITS)] + self.gap_weights * observed.unsqueeze(-1)
         share = (typical - low) / (high - low)
         squashed = torch.sigmoid((share / (1 - share)).log() + shift / ((high - low) * share * (1 - share)))
         return (low + (high - low) * squashed).exp()
@@ -127,13 +127,13 @@ class AdaptiveDriver(Driver):
             speed[-1].clamp(min=FREE_SPEED),
         )
         constants = (settled, drift, offset, gap_rate, gain, share, free_speed)
-        moving = (
+        variables = (
             acceleration + code[:, len(TRAITS)],
             leader_speed[-1] - leader_acceleration * TREND_S,
             headway,
         )
         columns = [
-            *moving,
+            *variables,
             *constants,
             torch.full_like(headway, history.dt),
             *code[:, -LATENT:].tanh().unbind(-1),
@@ -143,27 +143,27 @@ class AdaptiveDriver(Driver):
     def begin(self, history: History) -> Tensor:
         return self.start(history, self.code(history))
 
-    def begin_varied(self, history: History, generator: torch.Generator | None = None) -> Tensor:
-        """Like `begin`, but each vehicle gets a driver drawn from those who might have driven its history."""
+    def begin_sampled(self, history: History, generator: torch.Generator | None = None) -> Tensor:
+        """Like `begin`, but each vehicle's traits are sampled from the population, given its history."""
         code = self.code(history)
         return self.start(history, code + self.std * torch.randn(code.shape, generator=generator).to(code))
 
     def forward(
         self, gap: Tensor, speed: Tensor, leader_speed: Tensor, memory: Tensor
     ) -> tuple[Tensor, Tensor]:
-        previous, remembered, headway, *constants = memory.T.unbind()
+        previous, filtered_leader_speed, headway, *constants = memory.T.unbind()
         settled, drift, offset, gap_rate, gain, share, free_speed, dt, *latent = constants
         pull = CATCH_UP * torch.tanh(gap_rate * (gap - headway * (speed + offset)) / CATCH_UP)
         out_of_reach = (gap - REACH_M - REACH_S * speed).relu() / (4 * REACH_S)
-        sought = torch.minimum(leader_speed + pull + out_of_reach, free_speed)
+        target_speed = torch.minimum(leader_speed + pull + out_of_reach, free_speed)
 
-        trend = (leader_speed - remembered) / (TREND_S + dt / 2)
+        trend = (leader_speed - filtered_leader_speed) / (TREND_S + dt / 2)
         observation = self.scaler(features(gap, speed, leader_speed)).clamp(-4, 4)
         inputs = torch.cat([observation, torch.stack([trend, pull, *latent], -1)], -1)
-        arriving = (speed - leader_speed).relu().square() / (2 * (gap - RESTING_GAP).clamp(min=MARGIN_M))
-        wanted = gain * (sought - speed) - arriving + self.bound * self.correction(inputs).tanh()
+        braking = (speed - leader_speed).relu().square() / (2 * (gap - RESTING_GAP).clamp(min=MARGIN_M))
+        command = gain * (target_speed - speed) - braking + self.bound * self.correction(inputs).tanh()
 
-        lagged = torch.lerp(previous, wanted.clamp(MIN_ACCELERATION, COMFORTABLE_ACCELERATION), share)
+        lagged = torch.lerp(previous, command.clamp(MIN_ACCELERATION, COMFORTABLE_ACCELERATION), share)
         acceleration = torch.minimum(lagged, (safe_speed(gap, leader_speed) - speed) / dt)
-        moving = (lagged, remembered + trend * dt, torch.lerp(headway, settled, drift))
-        return acceleration, torch.stack([*moving, *constants]).T
+        variables = (lagged, filtered_leader_speed + trend * dt, torch.lerp(headway, settled, drift))
+        return acceleration, torch.stack([*variables, *constants]).T

@@ -9,7 +9,8 @@ MOVED_CLASSES = {
     "followlab.learning.airl:AIRLReward": "followlab.learning.rl.airl_networks:AIRLReward",
     "followlab.learning.iqlearn:IQReward": "followlab.learning.rl.iq_reward:IQReward",
 }
-RENAMED_TENSORS = {"log_spread": "log_std", "spread": "std"}  # the last part of a dotted name
+# By the last part of a dotted name
+RENAMED_TENSORS = {"log_spread": "log_std", "spread": "std", "trust": "gap_weights"}
 
 
 def current_class(path: str) -> str:

@@ -47,7 +47,7 @@ class MLP(nn.Module):
             self.last.bias.zero_()
 
     def forward(self, values: Tensor) -> Tensor:
-        # At this size, calling the layers as modules costs as much as their arithmetic.
+        # At this size, calling the layers as modules would add a tenth to the time.
         first, second, last = self.first, self.second, self.last
         values = silu(linear(values, first.weight, first.bias))
         values = silu(linear(values, second.weight, second.bias))

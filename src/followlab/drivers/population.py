@@ -1,4 +1,4 @@
-"""Prediction bands from a population of varied drivers."""
+"""Prediction bands from a population of sampled drivers."""
 
 import pandas as pd
 import torch
@@ -15,7 +15,7 @@ LEVEL = 0.9
 
 def sampled_gaps(driver: AdaptiveDriver, copies: Windows, samples: int, seed: int) -> Tensor:
     """(time, window, sample) gaps, for windows that each stand `samples` times in a row."""
-    memory = driver.begin_varied(copies.history, torch.Generator().manual_seed(seed))
+    memory = driver.begin_sampled(copies.history, torch.Generator().manual_seed(seed))
     return rollout(driver, copies, memory).gap.unflatten(1, (-1, samples))
 
 

@@ -39,10 +39,10 @@ class SumoBundle(Bundle):
         """`kind` is a key of POPULATIONS."""
         name = f"{name_of(facts)}-{kind}"
         file, text = f"{name}.add.xml", additional_file(population(name, fits), notice=notice(facts))
-        fast_speed = self.fast_speed
-        slow = (fits["desired_speed"] < fast_speed).mean()
+        slow = (fits["desired_speed"] < self.fast_speed).mean()
         note = (
-            f"{slow:.0%} of the `{kind}` types desire under {fast_speed:g} m/s, and will hold up a fast road"
+            f"{slow:.0%} of the `{kind}` types desire under {self.fast_speed:g} m/s, "
+            "and will hold up a fast road"
         )
         row = {"holds": POPULATIONS[kind], "types": len(fits), "median_rmspe_gap": fits["rmspe_gap"].median()}
         self.add(facts, {file: text}, file=file, **row, note=note if slow else "")

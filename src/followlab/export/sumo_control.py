@@ -24,10 +24,10 @@ State = tuple[float, float, float]  # gap, speed, leader speed
 
 
 @dataclass
-class _Seat:
-    watched: list[State] = field(default_factory=list)
+class _Vehicle:
+    warmup_states: list[State] = field(default_factory=list)
     memory: Tensor | None = None
-    ordered: float | None = None  # the speed last asked for
+    commanded: float | None = None  # the speed last asked for
 
 
 class SumoControl:
@@ -52,14 +52,14 @@ class SumoControl:
             )
         self.driver, self.vehicles = driver, sumo.vehicle
         self.warmup, self.guarded = steps_in(warmup_s), guarded
-        self.seats: dict[str, _Seat] = {}
+        self.controlled: dict[str, _Vehicle] = {}
         self.overruled = 0  # vehicle-steps in which SUMO went slower than the driver asked
 
     def take(self, vehicle: str) -> None:
         """Hand over a vehicle that has departed. It is let go when it leaves the network."""
         if vehicle not in self.vehicles.getIDList():
             raise InputError(f"No vehicle '{vehicle}' is on the road. Take it once it has departed.")
-        self.seats.setdefault(vehicle, _Seat())
+        self.controlled.setdefault(vehicle, _Vehicle())
 
     def act(self) -> None:
         """Set every taken vehicle's speed for the coming step, in one batch."""
@@ -67,21 +67,21 @@ class SumoControl:
             self._act()
 
     def _act(self) -> None:
-        for vehicle in self.seats.keys() - set(self.vehicles.getLoadedIDList()):
-            del self.seats[vehicle]
-        on_road = set(self.vehicles.getIDList())  # a teleporting vehicle is not, and keeps its seat
-        states = {vehicle: self._observe(vehicle) for vehicle in self.seats if vehicle in on_road}
-        self._watch(states)
-        driven = {name: memory for name in states if (memory := self.seats[name].memory) is not None}
+        for vehicle in self.controlled.keys() - set(self.vehicles.getLoadedIDList()):
+            del self.controlled[vehicle]
+        on_road = set(self.vehicles.getIDList())  # a teleporting vehicle is not, and stays under control
+        states = {vehicle: self._observe(vehicle) for vehicle in self.controlled if vehicle in on_road}
+        self._warm_up(states)
+        driven = {name: memory for name in states if (memory := self.controlled[name].memory) is not None}
         if not driven:
             return
         gap, speed, leader_speed = torch.tensor([states[name] for name in driven]).T.contiguous()
         action, memory = self.driver.forward(gap, speed, leader_speed, torch.stack(list(driven.values())))
         next_speeds = step(gap, speed, action, 0.0, DT)[1].tolist()
         for name, own_memory, next_speed in zip(driven, memory, next_speeds, strict=True):
-            seat = self.seats[name]
-            self.overruled += seat.ordered is not None and states[name][1] < seat.ordered - ROUNDING
-            seat.memory, seat.ordered = own_memory, next_speed
+            own = self.controlled[name]
+            self.overruled += own.commanded is not None and states[name][1] < own.commanded - ROUNDING
+            own.memory, own.commanded = own_memory, next_speed
             self.vehicles.setSpeed(name, next_speed)
 
     def _observe(self, vehicle: str) -> State:
@@ -92,22 +92,22 @@ class SumoControl:
             return FREE_GAP, speed, speed
         return gap, speed, self.vehicles.getSpeed(leader)
 
-    def _watch(self, states: dict[str, State]) -> None:
+    def _warm_up(self, states: dict[str, State]) -> None:
         """Note the warm-up of each vehicle that is still in it, and start those that are through."""
         for vehicle, (gap, speed, leader_speed) in states.items():
-            seat = self.seats[vehicle]
-            if seat.memory is not None:
+            own = self.controlled[vehicle]
+            if own.memory is not None:
                 continue
             if gap > FOLLOWING_M:
                 gap = self.vehicles.getMinGap(vehicle) + self.vehicles.getTau(vehicle) * speed
                 leader_speed = speed
-            seat.watched.append((gap, speed, leader_speed))
-            if len(seat.watched) > self.warmup:
-                gaps, speeds, leader_speeds = torch.tensor(seat.watched).T.unsqueeze(-1)
-                seat.memory = self.driver.begin(History(gaps, speeds, leader_speeds))[0]
-                self._loosen(vehicle)
+            own.warmup_states.append((gap, speed, leader_speed))
+            if len(own.warmup_states) > self.warmup:
+                gaps, speeds, leader_speeds = torch.tensor(own.warmup_states).T.unsqueeze(-1)
+                own.memory = self.driver.begin(History(gaps, speeds, leader_speeds))[0]
+                self._hand_over(vehicle)
 
-    def _loosen(self, vehicle: str) -> None:
+    def _hand_over(self, vehicle: str) -> None:
         """Shrink SUMO's own idea of a safe gap to a last resort, or it would do the following itself."""
         self.vehicles.setSpeedMode(vehicle, GUARDED if self.guarded else UNGUARDED)
         self.vehicles.setMinGap(vehicle, 0.0)

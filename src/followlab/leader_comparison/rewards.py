@@ -56,13 +56,13 @@ def _both_drove(plane: pd.DataFrame, events: pd.DataFrame, fewest_drivers: int) 
 def contrast(rewards: np.ndarray) -> pd.DataFrame:
     """Compares (kind, refit, cell) rewards. Each map is standardised, since level and scale are arbitrary.
 
-    The refits' spread is the standard error itself: more refits pin it down, but add no driver.
+    The refits' standard deviation is the standard error itself: more refits pin it down, but add no driver.
     """
     refits = rewards.shape[1]
     scores = stats.zscore(rewards, axis=-1)
     (av, human), variances = scores.mean(1), scores.var(1, ddof=1)
-    freedom = (refits - 1) * variances.sum(0) ** 2 / (variances**2).sum(0)  # Welch's
-    margin = stats.t.ppf(QUANTILES[1], freedom) * np.sqrt(variances.sum(0))
+    degrees_of_freedom = (refits - 1) * variances.sum(0) ** 2 / (variances**2).sum(0)  # Welch's
+    margin = stats.t.ppf(QUANTILES[1], degrees_of_freedom) * np.sqrt(variances.sum(0))
     correlation = np.corrcoef(scores.reshape(2 * refits, -1)).reshape(2, refits, 2, refits)
     pairs = np.triu_indices(refits, 1)
     return pd.DataFrame(

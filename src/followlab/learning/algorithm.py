@@ -4,10 +4,12 @@ Every command reads these declarations, so they name heavy code by its import pa
 In the name of a dataset or a file, `{model}` stands for the name under which the model is registered.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from followlab.core.errors import InputError
 from followlab.learning.settings import LearnerSettings
 
 
@@ -94,7 +96,23 @@ class Algorithm:
     steps: tuple[Step, ...] = ()
     sumo: SumoExport | None = None
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.settings, type) and issubclass(self.settings, LearnerSettings)):
+            raise InputError("An Algorithm's `settings` must be a subclass of LearnerSettings.")
+        if self.colour and not re.fullmatch(r"#[0-9a-fA-F]{6}", self.colour):
+            raise InputError(f"The colour {self.colour!r} must have the form #rrggbb.")
+        if not (
+            self.driver or all(map(str.isidentifier, getattr(self.learn, "__qualname__", "").split(".")))
+        ):
+            raise InputError(
+                "Define `learn` at the top level of a module, or give the Algorithm its `driver`, "
+                "as package.module:Class."
+            )
+        for path in filter(None, (self.driver, self.reward)):
+            if not re.fullmatch(r"[\w.]+:[\w.]+", str(path)):
+                raise InputError(f"{path!r} must be an import path of the form package.module:Class.")
+
     @property
     def driver_code(self) -> str:
         """The import path that brings in its driver's class, which loading a file never imports."""
-        return self.driver or f"{self.learn.__module__}:{self.learn.__name__}"
+        return self.driver or f"{self.learn.__module__}:{self.learn.__qualname__}"

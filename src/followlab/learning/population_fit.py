@@ -11,27 +11,27 @@ from followlab.learning.algorithms.adaptive import AdaptiveSettings
 from followlab.learning.task import Task
 from followlab.simulation.batch import steps_in
 
-SPREAD_ROUNDS = 25
+ROUNDS = 25
 BAND_EVENTS, BAND_SAMPLES, BAND_STEPS = 200, 19, 600
 
 
-def energy_score(samples: Tensor, truth: Tensor) -> Tensor:
+def crps(samples: Tensor, truth: Tensor) -> Tensor:
     """CRPS over the last axis: least, in expectation, when samples and truth have one distribution."""
     return (samples - truth).abs().mean(-1) - (samples - samples.roll(1, -1)).abs().mean(-1) / 2
 
 
-def fit_spread(driver: AdaptiveDriver, task: Task, settings: AdaptiveSettings) -> None:
+def fit_population(driver: AdaptiveDriver, task: Task, settings: AdaptiveSettings) -> None:
     """Learn in which traits drivers differ, then scale that until the bands cover their share."""
     hold, own = steps_in(settings.hold_s), task.split("train", "validation")
     rng = np.random.default_rng(task.seed)
     log_std = torch.full((OUTPUTS,), -1.2, device=task.device, requires_grad=True)
     optimiser = Optimiser([log_std], 0.08)
-    for seed in range(SPREAD_ROUNDS):
+    for seed in range(ROUNDS):
         copies = own.sample(
             rng, 128, settings.window_s, hold=hold, warmup=task.warmup, copies=3, device=task.device
         )
         driver.std = log_std.exp()
-        score = energy_score(sampled_gaps(driver, copies, 3, seed), copies.gap.unflatten(1, (-1, 3)))
+        score = crps(sampled_gaps(driver, copies, 3, seed), copies.gap.unflatten(1, (-1, 3)))
         optimiser.step(score[copies.recorded[:, ::3]].mean())
 
     shape = log_std.detach().exp()

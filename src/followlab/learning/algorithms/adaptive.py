@@ -1,4 +1,4 @@
-"""Trains the adaptive driver by back-propagation through the simulator, then the spread of its population."""
+"""Trains the adaptive driver by back-propagation through the simulator, then fits its population."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def learn(task: Task, settings: AdaptiveSettings) -> Trained:
     from torch.nn.functional import huber_loss
 
     from followlab.drivers.adaptive import AdaptiveDriver
-    from followlab.learning.population_fit import fit_spread
+    from followlab.learning.population_fit import fit_population
     from followlab.learning.trainer import Trainer, fit_scaler
     from followlab.simulation.batch import steps_in
     from followlab.simulation.rollout import rollout
@@ -74,7 +74,7 @@ def learn(task: Task, settings: AdaptiveSettings) -> Trained:
         optimiser.step(error[windows.recorded].mean(), max_grad_norm=10.0)
     trained = trainer.result(choose=False)
     assert isinstance(trained.driver, AdaptiveDriver)
-    fit_spread(trained.driver, task, settings)
+    fit_population(trained.driver, task, settings)
     trained.driver.cpu()
     # It has learned from the validation events too, so their error is no validation.
     return replace(

@@ -5,9 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from followlab.learning.algorithm import Algorithm
-from followlab.learning.rl.settings import (
-    AdversarialSettings,
-)
+from followlab.learning.rl.settings import AdversarialSettings
 
 if TYPE_CHECKING:
     from followlab.learning.task import Task, Trained

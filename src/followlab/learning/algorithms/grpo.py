@@ -8,9 +8,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from followlab.core.settings import Batch, Few
 from followlab.learning.algorithm import Algorithm, Output, Step
-from followlab.learning.rl.settings import (
-    ClippedSettings,
-)
+from followlab.learning.rl.settings import ClippedSettings
 from followlab.learning.settings import Share
 from followlab.simulation.reward_settings import RewardSettings
 

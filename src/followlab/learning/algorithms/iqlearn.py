@@ -8,9 +8,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 
 from followlab.core.settings import Few, Repeats
 from followlab.learning.algorithm import Algorithm
-from followlab.learning.rl.settings import (
-    SoftSettings,
-)
+from followlab.learning.rl.settings import SoftSettings
 
 if TYPE_CHECKING:
     from torch import Tensor

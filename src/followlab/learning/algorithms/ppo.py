@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING
 from pydantic import NonNegativeFloat, PositiveInt
 
 from followlab.learning.algorithm import Algorithm
-from followlab.learning.rl.settings import (
-    ActorCriticSettings,
-)
+from followlab.learning.rl.settings import ActorCriticSettings
 from followlab.learning.settings import Share
 from followlab.simulation.reward_settings import RewardSettings
 

@@ -8,9 +8,7 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from followlab.core.settings import Batch, Few, Repeats, Width
 from followlab.learning.algorithm import Algorithm
-from followlab.learning.rl.settings import (
-    SoftSettings,
-)
+from followlab.learning.rl.settings import SoftSettings
 from followlab.learning.settings import Discount, Share
 from followlab.simulation.reward_settings import RewardSettings
 

@@ -24,7 +24,7 @@ def sampled_idm(
     warmup = steps_in(warmup_s)
     chosen = drivable(EventSet.from_table(events), warmup).at_most(SAMPLES)
     windows = chosen.whole(warmup, longest=steps_in(LONGEST_S))
-    memory = driver.begin_varied(windows.history, torch.Generator().manual_seed(seed))
+    memory = driver.begin_sampled(windows.history, torch.Generator().manual_seed(seed))
     driven = rollout(driver, windows, memory)
     table = as_table(
         chosen, windows, warmup, gap=driven.gap, speed=driven.speed, leader_speed=windows.leader_speed
