@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from followlab.cli.scaffold import make_project
 from followlab.learning.registry import ALGORITHMS
 from followlab.learning.settings import NeuralSettings
-from followlab.starter import make_working_folder
 
 # The graph and its stored files are what a reusing run pays for, not how long the drivers trained.
 NEURAL = [name for name, algorithm in ALGORITHMS.items() if issubclass(algorithm.settings, NeuralSettings)]
@@ -86,7 +86,7 @@ def main() -> None:
     small = parser.parse_args().small
     with tempfile.TemporaryDirectory() as scratch:
         study, empty = Path(scratch, "study"), Path(scratch, "empty")
-        make_working_folder(study)
+        make_project(study)
         make_empty_project(empty)
         time_second_run(study, empty, "events" if small else "__default__", 1 if small else 7)
         time_new_file(study, 2 if small else 100)

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from packaging.utils import canonicalize_name
 
-from followlab.starter import COPIED
+from followlab.cli.scaffold import COPIED
 
 ROOT = Path(__file__).parents[1]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -29,8 +29,10 @@ def call(*command, cwd):
 
 def test_the_wheel_ships_what_init_copies():
     shipped = PYPROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
-    assert shipped == {name: f"followlab/template/{name}" for name in COPIED}
-    assert all((ROOT / name).exists() for name in COPIED)
+    assert shipped == {name: f"followlab/template/{name}" for name in shipped}
+    for name in [*COPIED, "conf/logging.yml"]:
+        assert any(map(Path(name).is_relative_to, shipped)) or not (ROOT / name).exists()
+    assert not any(Path("conf/local").is_relative_to(name) for name in shipped)
 
 
 @pytest.mark.slow

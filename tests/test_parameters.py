@@ -4,12 +4,12 @@ from typing import get_args
 import pytest
 import yaml
 
+from followlab.cli.scaffold import make_project
 from followlab.core.errors import InputError
 from followlab.events.schema import PAIRS
 from followlab.parameters import Pairs
 from followlab.settings import CONFIG_LOADER_ARGS, ProjectConfigLoader
 from followlab.sources.registry import READERS
-from followlab.starter import make_working_folder
 
 CONF = Path(__file__).parents[1] / "conf"
 
@@ -44,13 +44,9 @@ def test_a_size_that_would_take_all_memory_is_refused(settings, cause):
 
 
 def test_a_working_folder_gets_the_datasets_that_its_catalog_lacks_and_keeps_its_own(tmp_path):
-    make_working_folder(tmp_path)
-    own = {
-        "funnel": {
-            "type": "followlab.workflow.datasets.formats.Table",
-            "filepath": "02_intermediate/mine.csv",
-        }
-    }
+    make_project(tmp_path)
+    entry = {"type": "followlab.workflow.VersionedDataset", "dataset": "pandas.CSVDataset"}
+    own = {"funnel": entry | {"filepath": "02_intermediate/mine.csv"}}
     (tmp_path / "conf/base/catalog_events.yml").write_text(yaml.safe_dump(own))
     catalog = ProjectConfigLoader(tmp_path / "conf", **CONFIG_LOADER_ARGS)["catalog"]
     assert catalog["events"]["filepath"] == "data/03_primary/demo/events.parquet"

@@ -8,11 +8,13 @@ from importlib import invalidate_caches
 from pathlib import Path
 
 import pytest
-from kedro.framework.project import settings
+from kedro.framework.project import pipelines
+from kedro.framework.session import KedroSession
 from kedro.framework.startup import bootstrap_project
 
 from followlab.workflow.datasets.versioned import versions_in
 from followlab.workflow.runs.records import Records
+from followlab.workflow.runs.selection import check_request
 
 TEMPLATE = Path(__file__).with_name("toy")
 
@@ -43,11 +45,12 @@ class Toy:
     def session(self, env=None, **parameters):
         forget_toy_modules()
         bootstrap_project(self.folder)
-        return settings.SESSION_CLASS.create(self.folder, env=env, runtime_params=parameters)
+        return KedroSession.create(self.folder, env=env, runtime_params=parameters)
 
     def run(self, options=None, **parameters):
         """Run in this process, and give the names of the nodes that ran."""
         with self.session(**parameters) as session:
+            check_request(pipelines, (options or {}).get("pipeline_names", ()), options or {})
             session.run(**options or {})
         record = self.last_run(parameters.get("name") or parameters.get("env") or "demo")
         return {name for name, node in record.nodes.items() if node.ran}
@@ -94,3 +97,4 @@ def toy(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     yield project
     forget_toy_modules()
+    pipelines.configure("followlab.pipeline_registry")

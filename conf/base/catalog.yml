@@ -2,9 +2,9 @@
 # <out>/<layer>/<name>/<file>/<version>/<file>.
 
 raw:
-  type: followlab.workflow.datasets.inputs.Raw
+  type: followlab.workflow.RawDataset
   metadata: {kedro-viz: {layer: raw}}
 
 provenance:
-  type: followlab.workflow.datasets.inputs.Provenance
+  type: followlab.workflow.ProvenanceDataset
   metadata: {kedro-viz: {layer: reporting}}

@@ -1,9 +1,17 @@
 """The named pipelines. Each includes what it needs upstream, so any of them can be the first to run."""
 
-from collections.abc import Iterable
+import inspect
+import pkgutil
+import warnings
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 
 from kedro.pipeline import Node, Pipeline
+
+from followlab.core.errors import InputError
+from followlab.learning.algorithm import Algorithm
+from followlab.learning.registry import ALGORITHMS
+from followlab.workflow.flags import on_request
 
 STAGES = (
     "ingestion",
@@ -16,27 +24,62 @@ STAGES = (
     "export",
     "report",
 )
-ON_REQUEST = "on_request"  # the tag of a node, such as a sweep, that runs only as a pipeline of its own
 
 
-def register_pipelines() -> dict[str, Pipeline]:
-    # Kedro's `find_pipelines` would import only the stage that the command names.
-    stages = {
-        name: import_module(f"followlab.pipelines.{name}.pipeline").create_pipeline() for name in STAGES
-    }
+def with_built_in(models: Mapping[str, Algorithm] | None) -> dict[str, Algorithm]:
+    for name in ALGORITHMS.keys() & (models or {}).keys():
+        raise InputError(f"'{name}' is a built-in model; give yours another name.")
+    return ALGORITHMS | dict(models or {})
+
+
+def register_pipelines(
+    models: Mapping[str, Algorithm] | None = None, package: str = "followlab"
+) -> dict[str, Pipeline]:
+    """followlab's pipelines and those of a user's project.
+
+    Args:
+        models: The project's own models, by name.
+        package: Each folder in its `pipelines` gives a pipeline of that name, and joins the default.
+    """
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "One or more dataset names contain '.'")
+        stages = {name: _stage(name, with_built_in(models)) for name in STAGES}
+        return _named(stages | _own_stages(package))
+
+
+def _stage(name: str, models: Mapping[str, Algorithm]) -> Pipeline:
+    create = import_module(f"followlab.pipelines.{name}.pipeline").create_pipeline
+    return (create(models) if inspect.signature(create).parameters else create()).tag(name)
+
+
+def _own_stages(package: str) -> dict[str, Pipeline]:
+    """Kedro's `find_pipelines` would import only the one that the command names, and miss its upstream."""
+    stages = {}
+    for found in pkgutil.iter_modules(import_module(f"{package}.pipelines").__path__):
+        if not found.ispkg or (package == "followlab" and found.name in STAGES):
+            continue
+        if found.name in STAGES:
+            raise InputError(f"followlab has a pipeline '{found.name}' too. Rename the one in {package}.")
+        if create := getattr(import_module(f"{package}.pipelines.{found.name}"), "create_pipeline", None):
+            stages[found.name] = create().tag(found.name)
+    return stages
+
+
+def _named(stages: dict[str, Pipeline]) -> dict[str, Pipeline]:
     graph = Pipeline(stages.values())
 
     def with_upstream(nodes: Iterable[Node]) -> Pipeline:
         return graph.to_nodes(*(node.name for node in nodes))
 
-    usual = {name: [n for n in stage.nodes if ON_REQUEST not in n.tags] for name, stage in stages.items()}
+    usual = {name: [n for n in stage.nodes if not on_request.marks(n)] for name, stage in stages.items()}
     pipelines = {"__default__": with_upstream(n for name in usual if name != "export" for n in usual[name])}
-    training = usual.pop("training", [])
-    for name, nodes in usual.items():
-        # A node of another stage joins this one's pipeline if it has its name as a tag.
-        pipelines[name] = with_upstream(nodes + graph.only_nodes_with_tags(name).nodes)
+    training = usual.pop("training")
     for model in dict.fromkeys(node.namespace for node in training if node.namespace):
         pipelines[f"train_{model}"] = with_upstream(node for node in training if node.namespace == model)
-    for first in graph.only_nodes_with_tags(ON_REQUEST).grouped_nodes[:1]:
+    for first in Pipeline([node for node in graph.nodes if on_request.marks(node)]).grouped_nodes[:1]:
         pipelines |= {node.short_name: with_upstream(graph.from_nodes(node.name).nodes) for node in first}
+    for name in usual:
+        # A node of another stage joins this one's pipeline if it has its name as a tag.
+        tagged = graph.only_nodes_with_tags(name).nodes
+        pipelines[name] = with_upstream(node for node in tagged if not on_request.marks(node))
     return pipelines

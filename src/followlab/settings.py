@@ -1,38 +1,56 @@
-"""Kedro's settings for this project."""
+"""Kedro's settings for followlab. A user's project builds on these."""
 
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import yaml
 
-from followlab.learning.registry import ALGORITHMS
-from followlab.parameters import Parameters
+from followlab.core.errors import InputError
+from followlab.core.template import TEMPLATE
+from followlab.learning.algorithm import Algorithm
+from followlab.parameters import parameters_model
+from followlab.pipeline_registry import with_built_in
 from followlab.pipelines.clustering.hooks import SplitHooks
 from followlab.pipelines.training.catalog import catalog_entries
-from followlab.starter import TEMPLATE
-from followlab.workflow.catalog import Catalog
-from followlab.workflow.config import ConfigLoader, Context
-from followlab.workflow.session import RefreshSession
+from followlab.sources.registry import READERS
+from followlab.workflow.config import ConfigLoader
+from followlab.workflow.context import Context
 
 
 class ProjectConfigLoader(ConfigLoader):
-    """The pipelines' own datasets come with the package, so a working folder outlives an upgrade."""
+    """`models` are the project's own. Our datasets come with the package, so a project survives upgrades."""
 
-    model = Parameters
+    built_in_sources = READERS
 
-    def __getitem__(self, key: str) -> dict[str, Any]:
-        found = super().__getitem__(key)
-        if key != "catalog":
-            return found
-        files = sorted(TEMPLATE.glob("conf/base/catalog*.yml"))
+    def __init__(
+        self,
+        conf_source: str | Path,
+        env: str | None = None,
+        models: Mapping[str, Algorithm] | None = None,
+        **arguments: Any,
+    ) -> None:
+        self.algorithms = with_built_in(models)
+        self.model = parameters_model(self.algorithms)
+        super().__init__(conf_source, env, **arguments)
+
+    def defaults(self) -> dict[str, Any]:
+        return super().defaults() | ({"source": {"format": self.source}} if self.source in READERS else {})
+
+    def catalog(self) -> dict[str, Any]:
+        own = super().catalog()
+        if "'followlab.storage." in repr(own):
+            raise InputError(
+                f"{self.folder.parent} was made by an older followlab. Run `followlab init --update` there: "
+                "it keeps your edits and your results."
+            )
+        files = [] if self.folder == TEMPLATE / "conf" else sorted(TEMPLATE.glob("conf/base/catalog*.yml"))
         shipped = {name: entry for file in files for name, entry in yaml.safe_load(file.read_bytes()).items()}
-        shipped |= catalog_entries(ALGORITHMS)
-        return {name: self._place(entry) for name, entry in shipped.items()} | found
+        return shipped | catalog_entries(self.algorithms) | own
 
 
 HOOKS = (SplitHooks(),)
-SESSION_CLASS = RefreshSession
 CONTEXT_CLASS = Context
-DATA_CATALOG_CLASS = Catalog
 CONFIG_LOADER_CLASS = ProjectConfigLoader
 CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "demo", "merge_strategy": {"parameters": "soft"}}
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 import yaml
 
+from followlab.cli.scaffold import make_project
 from followlab.drivers.store import load_driver
 from followlab.learning.registry import ALGORITHMS
 from followlab.scoring.metrics import score
 from followlab.simulation.rollout import drive
-from followlab.starter import make_working_folder
 from tests.known_drivers import simulated_events
 
 pytestmark = pytest.mark.slow
@@ -56,7 +56,7 @@ COLUMNS = {
 class Study:
     def __init__(self, path):
         self.path = path
-        make_working_folder(path)
+        make_project(path)
         (path / "my_models.py").write_text(OWN_MODELS)
         source = {
             "format": "table",

@@ -7,7 +7,7 @@ import pytest
 import yaml
 from playwright.sync_api import sync_playwright
 
-from followlab.starter import make_working_folder
+from followlab.cli.scaffold import make_project
 
 QUIET_CHROMIUM = [
     "--disable-gpu",
@@ -49,7 +49,7 @@ class WorkingFolder:
 def demo_run(tmp_path_factory):
     """A working folder in which `kedro run` has run on demo, with tiny budgets; `.printed` is its output."""
     folder = WorkingFolder(tmp_path_factory.mktemp("demo_run"))
-    make_working_folder(folder.path)
+    make_project(folder.path)
     (folder.path / "conf/base/parameters.yml").write_text(yaml.safe_dump(TINY_BUDGETS))
     folder.printed = folder.kedro("run")
     return folder

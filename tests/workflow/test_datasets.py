@@ -8,10 +8,16 @@ from hypothesis import strategies as st
 from kedro.io import DatasetError
 
 from followlab.core.errors import InputError, Unavailable
-from followlab.workflow.datasets import parquet
-from followlab.workflow.datasets.formats import Bytes, Figure, Folder, Json, Partitioned, Table, Text
-from followlab.workflow.datasets.partitions import Partitions, map_partitions
+from followlab.workflow import VersionedDataset
+from followlab.workflow.cache.tasks import map_partitions
 from followlab.workflow.datasets.versioned import versions_in
+
+CSV, PARQUET, JSON, TEXT = (
+    "pandas.CSVDataset",
+    "pandas.ParquetDataset",
+    "json.JSONDataset",
+    "text.TextDataset",
+)
 
 OLD, NEW = "2020-01-01T00.00.00.000Z", "2020-01-02T00.00.00.000Z"
 TABLE = pd.DataFrame(
@@ -27,7 +33,7 @@ TABLE = pd.DataFrame(
 
 
 def stored(kind, path, value, version=OLD):
-    dataset = kind(path.as_posix())
+    dataset = VersionedDataset(path.as_posix(), kind)
     dataset.pin(version)
     dataset.save(value)
     return dataset
@@ -36,69 +42,70 @@ def stored(kind, path, value, version=OLD):
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
 @pytest.mark.parametrize("rows", [4, 0])
 def test_a_table_comes_back_unchanged(tmp_path, name, rows):
-    dataset = stored(Table, tmp_path / name, TABLE[:rows])
+    dataset = stored(CSV if name == "t.csv" else PARQUET, tmp_path / name, TABLE[:rows])
     pd.testing.assert_frame_equal(dataset.load(), TABLE[:rows], check_categorical=bool(rows))
     assert dataset.preview()["columns"] == list(TABLE)
 
 
 def test_a_stored_csv_is_plain(tmp_path):
-    table = pd.read_csv(stored(Table, tmp_path / "t.csv", TABLE.set_index("count")).path())
+    table = pd.read_csv(stored(CSV, tmp_path / "t.csv", TABLE.set_index("count")).path())
     assert list(table["count"]) == list(TABLE["count"])
     assert table["id"][2] == "'=SUM(A1)"
 
 
 @given(st.lists(st.text("'=-,\"\r\n é0", min_size=1), min_size=1, max_size=4))
 def test_any_text_survives_csv(tmp_path_factory, cells):
-    dataset = stored(Table, tmp_path_factory.mktemp("csv") / "t.csv", pd.DataFrame({"id": cells}))
+    dataset = stored(CSV, tmp_path_factory.mktemp("csv") / "t.csv", pd.DataFrame({"id": cells}))
     assert list(dataset.load()["id"]) == cells
 
 
 @pytest.mark.parametrize(
     ("kind", "value", "loaded"),
     [
-        (Json, {"a": np.arange(2), "b": np.float32(0.5), "c": np.nan}, {"a": [0, 1], "b": 0.5, "c": None}),
-        (Text, "é\r\n", "é\r\n"),
-        (Bytes, b"\0", b"\0"),
-        (Folder, {"a/b.txt": "x", "c": b"y"}, {"a/b.txt": b"x", "c": b"y"}),
-        (Folder, {}, {}),
-        (Figure, {"data": [{"x": [1]}], "layout": {}}, {"data": [{"x": [1]}], "layout": {}}),
-        (Table, Unavailable("no vehicle"), Unavailable("no vehicle")),
+        (JSON, {"a": np.arange(2), "b": np.float32(0.5), "c": np.nan}, {"a": [0, 1], "b": 0.5, "c": None}),
+        (TEXT, "é\r\n", "é\r\n"),
+        ("bytes", b"\0", b"\0"),
+        ("folder", {"a/b.txt": "x", "c": b"y"}, {"a/b.txt": b"x", "c": b"y"}),
+        ("folder", {}, {}),
+        ("figure", {"data": [{"x": [1]}], "layout": {}}, {"data": [{"x": [1]}], "layout": {}}),
+        (CSV, Unavailable("no vehicle"), Unavailable("no vehicle")),
     ],
 )
 def test_each_type_comes_back(tmp_path, kind, value, loaded):
     stored(kind, tmp_path / "[x]", value)
-    assert kind((tmp_path / "[x]").as_posix()).load() == loaded
+    assert VersionedDataset(str(tmp_path / "[x]"), kind).load() == loaded
 
 
-@pytest.mark.parametrize("kind", [Table, Partitioned, Json, Figure, Folder])
+@pytest.mark.parametrize("kind", [CSV, "partitions", JSON, "figure", "folder"])
 def test_a_preview_says_why_there_is_nothing_to_see(tmp_path, kind):
-    assert "No run has stored" in str(kind((tmp_path / "x").as_posix()).preview())
+    assert "No run has stored" in str(VersionedDataset(str(tmp_path / "x"), kind).preview())
     assert "no vehicle" in str(stored(kind, tmp_path / "x", Unavailable("no vehicle")).preview())
 
 
 def test_a_failed_save_leaves_the_earlier_version_newest(tmp_path):
-    stored(Folder, tmp_path / "f", {"a": "1"})
+    stored("folder", tmp_path / "f", {"a": "1"})
     with pytest.raises(DatasetError, match="would lead out"):
-        stored(Folder, tmp_path / "f", {"a": "2", "../../../b": "3"}, NEW)
+        stored("folder", tmp_path / "f", {"a": "2", "../../../b": "3"}, NEW)
     assert [path.name for path in (tmp_path / "f").iterdir()] == versions_in(tmp_path / "f") == [OLD]
     assert not (tmp_path / "b").exists()
 
 
-def test_a_newer_format_is_refused_by_name(tmp_path, monkeypatch):
-    dataset = stored(Table, tmp_path / "t.csv", TABLE)
+def test_a_newer_format_is_refused_by_name(tmp_path):
+    dataset = stored(CSV, tmp_path / "t.csv", TABLE)
     dataset.path().with_name("about.json").write_text(json.dumps({"format_version": 2}))
     with pytest.raises(DatasetError, match=r"t\.csv/.*about\.json has format version 2"):
         dataset.load()
-    with monkeypatch.context() as future:
-        future.setattr(parquet, "FORMAT_VERSION", 2)
-        parquet.write_parquet(TABLE, tmp_path / "new.parquet")
-    with pytest.raises(InputError, match=r"new\.parquet has format version 2"):
-        parquet.read_parquet(tmp_path / "new.parquet")
+
+
+def test_any_kedro_dataset_can_be_wrapped(tmp_path):
+    kind = {"type": "yaml.YAMLDataset", "save_args": {"default_flow_style": True}}
+    dataset = stored(kind, tmp_path / "a.yml", {"a": [1]})
+    assert dataset.load() == {"a": [1]} and dataset.path().read_text() == "{a: [1]}\n"
 
 
 def test_an_old_manifest_keeps_its_own_partitions(tmp_path):
-    first = stored(Partitioned, tmp_path / "t.json", Partitions.of({"a": TABLE[:1], "b": TABLE[1:]}))
-    second = stored(Partitioned, tmp_path / "t.json", Partitions.of({"b": TABLE[1:]}), NEW)
+    first = stored("partitions", tmp_path / "t.json", {"a": TABLE[:1], "b": TABLE[1:]})
+    second = stored("partitions", tmp_path / "t.json", {"b": TABLE[1:]}, NEW)
     pd.testing.assert_frame_equal(first.load().concat(), TABLE)
     assert list(second.load()) == ["b"]
     assert list(second.load()["b"].load(["gap", "absent"])) == ["gap"]

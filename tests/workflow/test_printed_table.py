@@ -3,7 +3,6 @@ import pytest
 from rich.console import Console
 
 from followlab.workflow.console.printed_table import print_table
-from followlab.workflow.datasets.formats import Table
 
 SCORES = pd.DataFrame({"group": list("aabb"), "model": list("wxyz"), "error": [1.5, 2.5, 3.5, 4.5]})
 SCORES = SCORES.assign(
@@ -12,13 +11,9 @@ SCORES = SCORES.assign(
 
 
 @pytest.fixture
-def printed(tmp_path, capsys):
-    dataset = Table(str(tmp_path / "scores.csv"))
-    dataset.pin("2024-01-01T00.00.00.000Z")
-    dataset.save(SCORES)
-
+def printed(capsys):
     def at(width):
-        print_table(Console(width=width, soft_wrap=True, force_terminal=False), dataset)
+        print_table(Console(width=width, soft_wrap=True, force_terminal=False), SCORES, None)
         return [" ".join(line.split()) for line in capsys.readouterr().out.splitlines() if "─" not in line]
 
     return at

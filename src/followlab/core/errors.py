@@ -20,6 +20,9 @@ class Unavailable:
     reason: str
 
 
+NOT_AMONG_MODELS = Unavailable("`models=` leaves out the models that this needs.")
+
+
 def nearest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the valid name closest to `word`, or all of them if none is close."""
     names = {name.lower(): name for name in sorted(valid)}

@@ -2,10 +2,12 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from followlab.core.errors import InputError
 from followlab.core.outputs import is_output
+from followlab.core.paths import files_in, is_remote
 
 _SYSTEM_NAMES = ("lost+found", "$RECYCLE.BIN", "System Volume Information", "Thumbs.db", "desktop.ini")
 
@@ -32,6 +34,8 @@ def list_files(raw: Path) -> Listing:
     """Every file at or below `raw`. Linked folders are entered, but no folder twice."""
     if not raw.is_dir():
         return Listing({raw.name: raw} if raw.is_file() else {})
+    if is_remote(raw):
+        return Listing(_in_store(raw))
     files, links = {}, {}
     entered: dict[Path, str] = {}
     waiting = deque([raw])
@@ -52,6 +56,13 @@ def list_files(raw: Path) -> Listing:
                 else:
                     waiting.appendleft(path)
     return Listing({name: files[name] for name in sorted(files, key=PurePosixPath)}, links)
+
+
+def _in_store(raw: Path) -> dict[str, Path]:
+    """An object store has no links, and lists all at once."""
+    left_out = cache(lambda part: is_hidden(part.name) or is_output(raw / str(part)))
+    files = {PurePosixPath(name): path for name, path in files_in(raw).items()}
+    return {str(n): files[n] for n in sorted(files) if not any(map(left_out, [*n.parents[:-1], n]))}
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """Wrong parameters, explained in the user's terms."""
 
 import re
+from difflib import get_close_matches
 from typing import Any, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
@@ -18,6 +19,12 @@ def validated(model: type[Block], values: Any) -> Block:
         raise InputError(explain(error, model)) from None
 
 
+def near_miss(name: str, model: type[BaseModel]) -> bool:
+    """Whether this is a parameter misspelt, or one given without its block."""
+    inner = any(other.endswith(f".{name}") or other == name for other in _names(model))
+    return inner or bool(get_close_matches(name.lower(), model.model_fields, cutoff=0.75))
+
+
 def explain(error: ValidationError, model: type[BaseModel]) -> str:
     """One line for each parameter at fault."""
     lines: dict[str, str] = {}
@@ -30,6 +37,8 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
             line = f"The parameter '{name}' is required."
         elif problem["type"] == "literal_error" and (valid := re.findall(r"'([^']*)'", problem["msg"])):
             line = f"The parameter '{name}' cannot be {value!r}. {nearest(str(value), valid)}"
+        elif not path:
+            line = problem["msg"].removeprefix("Value error, ")
         else:
             shown = "is wrong" if isinstance(value, dict) else f"cannot be {value!r}"
             reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")

@@ -18,7 +18,7 @@ def is_version(path: Path) -> bool:
 
 
 def is_partition(path: Path) -> bool:
-    """Whether this is a piece of a partitioned table, or the receipt for some."""
+    """Whether this is a piece of a partitioned table, or the cache entry of some."""
     return path.parent.name == PARTITIONS and bool(_CONTENT_NAME.fullmatch(path.name))
 
 

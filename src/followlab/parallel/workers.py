@@ -3,12 +3,13 @@
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, CancelledError
+from concurrent.futures import BrokenExecutor, CancelledError, ProcessPoolExecutor
 from contextvars import ContextVar
 from multiprocessing.util import Finalize
 from typing import Any
+
+import loky
 
 from followlab.core import progress
 from followlab.core.errors import InputError
@@ -27,9 +28,7 @@ class Workers:
     @property
     def count(self) -> int:
         if not self._count:
-            from joblib import cpu_count  # heeds a container's CPU quota
-
-            self._count = cpu_count()
+            self._count = loky.cpu_count()  # heeds a container's CPU quota
         return self._count
 
     def worth_using(self, tasks: int) -> bool:
@@ -66,29 +65,22 @@ class Workers:
         self.reset()
 
     def _hand_over(self, function: Callable[[Any], Any], item: Any) -> Any:
-        return self._pool.submit(_work_locally, function, item, progress.step.get())
+        return self._pool.submit(_work_locally, _by_cloudpickle((function, item)), progress.step.get())
 
     def _stop(self, pool: Any) -> None:
-        # loky's own `kill_workers=True` fails with a KeyError while tasks are still queued.
-        for process in list(pool._processes.values()):
-            process.terminate()
+        self._lifeline.send(None)
         pool.shutdown(wait=True)
 
     def _start(self) -> None:
-        from joblib.externals import loky
-
-        updates = None
+        # loky's processes do not run the user's script again. Its pool would restart one that imports torch.
+        context, updates = loky.backend.get_context(), None
         if send := progress.listener.get():
-            updates, reader = _relay(send)
-            reader.start()
+            updates = context.SimpleQueue()
+            threading.Thread(target=_relay, args=(updates, send), daemon=True).start()
         # A multiprocessing child waits for its own children when it ends, and idle workers never do.
         Finalize(self, self.reset, exitpriority=100)
-        self._pool = loky.ProcessPoolExecutor(
-            self.count,
-            initializer=_join_pool,
-            initargs=(updates, os.getpid()),
-            env=ONE_THREAD | {"NUMBA_NUM_THREADS": "1"},
-        )
+        watched, self._lifeline = context.Pipe(duplex=False)
+        self._pool = ProcessPoolExecutor(self.count, context, _join_pool, (updates, watched))
 
 
 current: ContextVar[Workers] = ContextVar("workers", default=Workers())  # noqa: B039 (one shared pool)
@@ -104,35 +96,29 @@ def work(function: Callable[[Any], Any], item: Any, step: str, send: progress.Li
 _send: progress.Listener | None = None
 
 
-def _work_locally(function: Callable[[Any], Any], item: Any, step: str) -> Any:
-    return work(function, item, step, _send)
+def _by_cloudpickle(value: Any) -> Any:
+    """Lambdas can be sent too, and tensors go by value. The pickling waits until a worker is free."""
+    return loky.wrap_non_picklable_objects(value, keep_wrapper=False)
 
 
-def _join_pool(updates: Any, parent: int) -> None:
-    from joblib.externals.loky import process_executor
+def _work_locally(task: tuple[Callable[[Any], Any], Any], step: str) -> Any:
+    return _by_cloudpickle(work(*task, step, _send))
 
-    # loky takes growth of 300 MB for a leak and restarts the worker, and importing torch is that much.
-    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
+
+def _join_pool(updates: Any, lifeline: Any) -> None:
     global _send
+    os.environ.update(ONE_THREAD, NUMBA_NUM_THREADS="1")
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the run, which then stops its workers
     _send = None if updates is None else updates.put
-    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with, args=(lifeline,), daemon=True).start()
 
 
-def _exit_with(parent: int) -> None:
-    """A killed run cannot stop its workers, so they watch for that themselves."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
+def _exit_with(lifeline: Any) -> None:
+    """The pipe becomes readable when the run says stop, and when it is killed."""
+    lifeline.poll(None)
     os._exit(1)
 
 
-def _relay(send: progress.Listener) -> tuple[Any, threading.Thread]:
-    from joblib.externals.loky.backend import get_context
-
-    updates = get_context().SimpleQueue()
-
-    def forward() -> None:
-        while True:
-            send(updates.get())
-
-    return updates, threading.Thread(target=forward, daemon=True)
+def _relay(updates: Any, send: progress.Listener) -> None:
+    while True:
+        send(updates.get())

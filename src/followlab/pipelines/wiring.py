@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from followlab.core.errors import Unavailable, Unsupported
+from followlab.core.errors import NOT_AMONG_MODELS, Unavailable, Unsupported
 from followlab.core.imports import resolve
 
 LABEL = "params:source.label"  # all that most nodes need of the source
@@ -49,5 +49,5 @@ def bound(function: Callable[..., Any], **arguments: Any) -> Callable[..., Any]:
 def available(inputs: Sequence[Any]) -> list[Any]:
     """Those of a node's inputs that were made. With none, it has no result, for the first's reason."""
     if not (made := [value for value in inputs if not isinstance(value, Unavailable)]):
-        raise Unsupported(inputs[0].reason)
+        raise Unsupported(min(inputs, key=lambda value: value == NOT_AMONG_MODELS).reason)
     return made

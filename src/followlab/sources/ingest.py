@@ -12,6 +12,7 @@ from followlab.core.columns import as_text, join_tables
 from followlab.core.errors import InputError
 from followlab.core.imports import resolve
 from followlab.core.listing import list_files
+from followlab.core.paths import local_copies, locate
 from followlab.sources.files.accounts import file_table, quality_table, row_counts, tell_of_unread
 from followlab.sources.files.copies import find_repeats, scene_digests
 from followlab.sources.files.others import PASSED_OVER, Fate, judge_others
@@ -48,7 +49,9 @@ def read_tracks(
             for number, part in enumerate(read_input_file(job, source, settings or TrackSettings()))
         }
 
-    tracks, quality, _ = read_raw(Path(raw), source, read_jobs)
+    tracks, quality, _ = read_raw(
+        locate(raw) if isinstance(raw, str) and "://" in raw else Path(raw), source, read_jobs
+    )
     return join_tables(list(tracks.values())), quality
 
 
@@ -84,7 +87,7 @@ def read_input_file(
 ) -> Iterator[dict[str, pd.DataFrame]]:
     """For each recording of a unit: its `counts` and, if any row is usable, its `tracks` and `scenes`."""
     unit = job.unit
-    for number, recording in enumerate(_reader(source).read(unit, source)):
+    for number, recording in enumerate(_recordings(unit, source)):
         try:
             tracks, account = _prepare(recording, {s for n, s in job.repeats if n == number}, settings)
         except InputError as error:
@@ -95,6 +98,12 @@ def read_input_file(
             scenes = scene_digests(tracks).assign(unit=unit.name, recording=recording.name, number=number)
             tables |= {"tracks": check_tracks(tracks), "scenes": scenes}
         yield tables
+
+
+def _recordings(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+    """Readers take local files, so a worker downloads each of a bucket's as it comes to it."""
+    with local_copies([unit.path, *unit.companions]) as (path, *companions):
+        yield from _reader(source).read(replace(unit, path=path, companions=tuple(companions)), source)
 
 
 def _prepare(

@@ -39,6 +39,11 @@ class SourceSettings(Settings):
         return {"format": name, **values, "reader": reader}
 
     @property
+    def reading(self) -> "SourceSettings":
+        """What decides the tracks: all but the name and the credit."""
+        return self.model_copy(update={"title": "", "simulated": False, "credit": "", "licence": ""})
+
+    @property
     def label(self) -> str:
         """The name that every result carries, such as "demo (simulated)"."""
         return (self.title or self.format) + (" (simulated)" if self.simulated else "")

@@ -21,12 +21,10 @@ class SplitHooks:
     @hook_impl
     def after_pipeline_run(self, catalog: Any) -> None:
         dataset = catalog.get(TESTED)
-        if self._before in ([], versions_in(dataset.root)[:1]) or "unavailable" in dataset.about(
-            *self._before
-        ):
+        if self._before in ([], versions_in(dataset.root)[:1]):
             return
-        tested, trained = dataset.read(dataset.path(*self._before), {}), catalog.load(TRAINED)
-        if isinstance(trained, Unavailable):
+        tested, trained = dataset.read(dataset.path(*self._before)), catalog.load(TRAINED)
+        if isinstance(tested, Unavailable) or isinstance(trained, Unavailable):
             return
         if moved := (tested["driver"].isin(trained["driver"]) | tested["event"].isin(trained["event"])).sum():
             logging.getLogger(__name__).warning(

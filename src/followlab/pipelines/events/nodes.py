@@ -11,7 +11,8 @@ from followlab.events.schema import check_events, join_events
 from followlab.events.screening import tell_left_out
 from followlab.events.settings import ExtractionSettings
 from followlab.scoring.replay import replay_error
-from followlab.workflow.datasets.partitions import Partition, Partitions, map_partitions
+from followlab.workflow.cache.tasks import map_partitions
+from followlab.workflow.datasets.partitions import Partition, Partitions
 
 
 def extract(tracks: Partitions, settings: ExtractionSettings) -> tuple[Partitions, Partitions]:

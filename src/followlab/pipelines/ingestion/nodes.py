@@ -1,38 +1,29 @@
 """Raw files to partitioned tracks."""
 
-from __future__ import annotations
-
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import pandas as pd
+import pandas as pd
 
-    from followlab.sources.ingest import Job, Parts
-    from followlab.sources.settings import SourceSettings
-    from followlab.tracks.settings import TrackSettings
-    from followlab.workflow.datasets.partitions import Partitions
+from followlab.sources.ingest import Job, Parts, read_input_file, read_raw
+from followlab.sources.settings import SourceSettings
+from followlab.tracks.settings import TrackSettings
+from followlab.workflow.cache.tasks import map_partitions
+from followlab.workflow.datasets.partitions import Partitions
 
 LITTLE_BYTES = 5_000_000  # read before workers would have started
 
 
 def ingest(
-    raw: Path, source: SourceSettings, settings: TrackSettings
+    raw: Path, source: SourceSettings, label: str, settings: TrackSettings
 ) -> tuple[Partitions, pd.DataFrame, pd.DataFrame]:
     """Read the files in parallel, and account for them and their rows."""
-    from followlab.sources.ingest import read_raw
-    from followlab.workflow.datasets.partitions import Partitions
-
     tracks, quality, files = read_raw(raw, source, partial(_read_jobs, source=source, settings=settings))
-    return Partitions(tracks), quality, files
+    return Partitions(tracks), quality.assign(data=label), files
 
 
 def _read_jobs(jobs: dict[str, Job], source: SourceSettings, settings: TrackSettings) -> Parts:
     """The tracks stay on disk."""
-    from followlab.sources.ingest import read_input_file
-    from followlab.workflow.datasets.partitions import map_partitions
-
     size = sum(path.stat().st_size for job in jobs.values() for path in (job.unit.path, *job.unit.companions))
     read = partial(read_input_file, source=source, settings=settings)
     parts: Parts = {}

@@ -2,9 +2,10 @@
 
 from kedro.pipeline import Node, Pipeline
 
-from followlab.pipelines.ingestion.nodes import ingest
+from followlab.pipelines.wiring import LABEL, node_function
 
 
 def create_pipeline() -> Pipeline:
-    inputs = ["raw", "params:source", "params:tracks"]
-    return Pipeline([Node(ingest, inputs, ["tracks", "track_quality", "files"], name="ingest")])
+    inputs = ["raw", "params:source.reading", LABEL, "params:tracks"]
+    outputs = ["tracks", "track_quality", "files"]
+    return Pipeline([Node(node_function("ingestion.nodes:ingest"), inputs, outputs, name="ingest")])

@@ -15,7 +15,7 @@ from followlab.simulation.conditions import Conditions
 from followlab.simulation.equilibrium import recorded_flow
 from followlab.simulation.stress import over_seeds, stress_test
 from followlab.simulation.stress_settings import StressSettings
-from followlab.workflow.datasets.partitions import map_partitions
+from followlab.workflow.cache.tasks import map_partitions
 
 
 def _stress_one(

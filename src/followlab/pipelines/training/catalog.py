@@ -6,6 +6,8 @@ from typing import Any
 
 from followlab.learning.algorithm import Algorithm, Output
 
+TABLES = {".csv": "pandas.CSVDataset", ".parquet": "pandas.ParquetDataset"}
+
 
 def catalog_entries(models: Mapping[str, Algorithm]) -> dict[str, dict[str, Any]]:
     return {
@@ -26,9 +28,9 @@ def _outputs(algorithm: Algorithm) -> list[Output]:
 
 
 def _entry(output: Output, model: str) -> dict[str, Any]:
-    kind = "Table" if PurePosixPath(output.filepath).suffix in (".csv", ".parquet") else "Bytes"
     entry = {
-        "type": f"followlab.workflow.datasets.formats.{kind}",
+        "type": "followlab.workflow.VersionedDataset",
+        "dataset": TABLES.get(PurePosixPath(output.filepath).suffix, "bytes"),
         "filepath": output.filepath.format(model=model),
         "show": output.show,
         "columns": list(output.columns),

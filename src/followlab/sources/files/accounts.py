@@ -1,7 +1,6 @@
 """The accounts of ingestion: what became of every row, and of every file."""
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import pandas as pd
 
 from followlab.core.errors import InputError
 from followlab.core.listing import raw_folder
+from followlab.core.paths import relative
 from followlab.core.wording import listed
 from followlab.sources.files.kinds import named_like_a_note, surely_a_note
 from followlab.sources.files.others import PASSED_OVER, READ, REPEAT, Fate
@@ -43,7 +43,7 @@ def file_table(
     `remark` says whether a run names the file.
     """
     folder = raw_folder(raw)
-    names = {unit.name: _name(unit.path, folder) for unit in units}
+    names = {unit.name: relative(unit.path, folder) for unit in units}
     totals = counts.groupby(["unit", "measure"])["value"].sum().to_dict()
     repeated = dict(list(repeats.groupby("unit")))
     read = {}
@@ -59,7 +59,7 @@ def file_table(
             fate = Fate(READ, some, True) if kept else Fate(REPEAT, f"the same scenes as {originals}", True)
         read[names[unit.name]] = (*fate, rows, kept)
         for path in unit.companions:
-            beside.setdefault(_name(path, folder), Fate(READ, f"goes with {names[unit.name]}"))
+            beside.setdefault(relative(path, folder), Fate(READ, f"goes with {names[unit.name]}"))
     fates = {name: _without_recording(name) for name in names.values()} | beside | dict(others)
     table = {name: (*fate, 0, 0) for name, fate in fates.items()} | read
     return pd.DataFrame(
@@ -72,10 +72,6 @@ def file_table(
 def _without_recording(name: str) -> Fate:
     """A reader found none in it. Only of a table such as `run2_with_notes.csv` is that a guess."""
     return Fate(PASSED_OVER, "holds no recording", remark=named_like_a_note(name) and not surely_a_note(name))
-
-
-def _name(path: Path, folder: Path) -> str:
-    return Path(os.path.relpath(path, folder)).as_posix()
 
 
 def tell_of_unread(files: pd.DataFrame) -> None:

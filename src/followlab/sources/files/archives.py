@@ -35,12 +35,12 @@ class Unpacked:
 
 def _members(path: Path, matters: Callable[[str], bool]) -> Iterator[tuple[str, int, int]]:
     if suffix_of(path.name) == ".zip":
-        with zipfile.ZipFile(path) as zipped:
+        with path.open("rb") as file, zipfile.ZipFile(file) as zipped:
             for entry in zipped.infolist():
                 if not entry.is_dir() and matters(entry.filename):
                     yield entry.filename, entry.file_size, entry.CRC
         return
-    with tarfile.open(path) as tar:
+    with path.open("rb") as file, tarfile.open(fileobj=file) as tar:
         for member in tar:
             if member.isfile() and matters(member.name) and (content := tar.extractfile(member)):
                 yield member.name, member.size, _crc32(content)

@@ -99,7 +99,10 @@ def _json_of_numbers(path: Path) -> bool:
 
 def _head(path: Path, suffix: str) -> list[str]:
     try:
-        return [" ".join(pq.read_schema(path).names)] if suffix in kinds.PARQUET else head_lines(path)
+        if suffix not in kinds.PARQUET:
+            return head_lines(path)
+        with path.open("rb") as file:
+            return [" ".join(pq.read_schema(file).names)]
     except (pa.ArrowException, OSError) as error:
         raise _Refusal("is cut off or damaged. Mend it") from error
 

@@ -40,7 +40,7 @@ def stream(
     parser.StartElementHandler, parser.EndElementHandler, parser.EntityDeclHandler = start, end, refuse_entity
     parser.CommentHandler = on_comment
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        with path.open("rb") as raw, gzip.open(raw) if path.suffix.lower() == ".gz" else raw as file:
             while block := file.read(_BLOCK_BYTES):
                 parser.Parse(block)
                 if root and root not in roots:

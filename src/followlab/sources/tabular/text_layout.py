@@ -11,6 +11,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from followlab.core.errors import InputError
+from followlab.core.paths import is_remote
 from followlab.sources.files.kinds import COMPRESSION
 
 WHITESPACE = " "  # stands for any run of spaces and tabs
@@ -65,7 +66,8 @@ class Layout:
 
 def open_bytes(path: Path) -> pa.NativeFile:
     """The file's bytes, decompressed if its suffix says so."""
-    return pa.input_stream(pa.OSFile(os.fsencode(path)), compression=COMPRESSION.get(path.suffix.lower()))
+    file = path.open("rb") if is_remote(path) else pa.OSFile(os.fsencode(path))
+    return pa.input_stream(file, compression=COMPRESSION.get(path.suffix.lower()))
 
 
 def head_lines(path: Path) -> list[str]:

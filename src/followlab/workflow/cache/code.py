@@ -7,13 +7,21 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
+from kedro.framework import project
+
+from followlab.core.paths import files_in
 from followlab.workflow.cache.hashes import Hashes, digest_of, stamp
 from followlab.workflow.cache.libraries import Libraries
 from followlab.workflow.cache.modules import ALWAYS, WHOLE, summarise
-from followlab.workflow.datasets.files import files_in
 
 # These decide where and whether work is done, never what it gives.
-MACHINERY = ("followlab.parallel.", "followlab.core.progress", "followlab.workflow.")
+# A source's reader counts through the parameter that names it.
+MACHINERY = (
+    "followlab.parallel",
+    "followlab.core.progress",
+    "followlab.workflow",
+    "followlab.sources.registry",
+)
 
 
 @dataclass
@@ -43,7 +51,11 @@ class CodeFinder:
                 continue
             seen.add(part)
             parent = module.rpartition(".")[0]
-            if parent:
+            # The public API loads lazily, so whoever imports it may use any of our code.
+            if module == "followlab" or (parent == "followlab" and self._path(module) is None):
+                code.digests["followlab"] = self.digest_of_package("followlab")
+                continue
+            if parent not in ("", "followlab"):
                 waiting.append((parent, WHOLE))
             if (path := self._path(module)) is None:
                 packages.add(module)
@@ -115,7 +127,10 @@ def _source_file(module: str) -> Path | None:
         stems = [Path(folder, *inner) for folder in spec.submodule_search_locations]
         candidates = [file for stem in stems for file in (stem / "__init__.py", stem.with_suffix(".py"))]
     for file in candidates:
-        installed = top != "followlab" and {"site-packages", "dist-packages"} & set(file.parts)
+        installed = top not in ("followlab", project.PACKAGE_NAME) and {
+            "site-packages",
+            "dist-packages",
+        } & set(file.parts)
         if not installed and file.suffix == ".py" and file.is_file():
             return file
     return None

@@ -8,8 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import joblib
 from pydantic import BaseModel
 
+from followlab.core.paths import is_remote
 from followlab.workflow.cache.hashes import Hashes
 
 IMPORT_PATH = re.compile(r"([A-Za-z_][\w.]*):[A-Za-z_][\w.]*")
@@ -29,9 +31,9 @@ class Fingerprint:
             self.modules.add(path[1])
         if value is None or isinstance(value, str | int | float):
             return value
-        if isinstance(value, Path):
+        if isinstance(value, Path) or is_remote(value):
             if value.is_file():
-                self.files[value] = self._hashes.file(value)
+                self.files[value] = self._hashes.source(value)
             return [value.name, self._hashes.folder(value) if value.is_dir() else self.files.get(value)]
         if isinstance(value, partial):
             return {"function": self(value.func), "arguments": self(value.args), **self(value.keywords)}
@@ -59,8 +61,9 @@ class Fingerprint:
             return [self(item) for item in value]
         if isinstance(value, Set):
             return sorted((self(item) for item in value), key=repr)
-        import joblib
-
+        if inspect.ismethod(value):
+            return [self(value.__func__), self(value.__self__)]
+        self.modules.add(type(value).__module__)
         return joblib.hash(value)
 
 

@@ -10,8 +10,9 @@ from typing import Any
 
 from followlab.core.checksum import file_digest
 from followlab.core.listing import is_hidden
+from followlab.core.paths import checksum_in, files_in, is_remote, remote
 from followlab.core.progress import progress
-from followlab.workflow.datasets.files import files_in, read_record, write_record
+from followlab.workflow.datasets.files import read_record, write_record
 
 # A file system's clock may tick this slowly, so a younger file could change again under the same stamp.
 SETTLED_NS = 2 * 10**9
@@ -26,12 +27,16 @@ def visible(files: Mapping[str, Path]) -> dict[str, Path]:
     return {name: file for name, file in files.items() if not is_hidden(file.name)}
 
 
-def stamp(path: Path) -> list[int]:
+def stamp(path: Path, fresh: bool = False) -> list[Any]:
     """Changes whenever the file does; the change time also catches a restored modification time."""
+    if fresh and is_remote(path):
+        remote(path).fs.invalidate_cache(remote(path).path)
     try:
         status = path.stat()
     except FileNotFoundError:
         return [0, 0, 0]
+    if is_remote(path):
+        return [status.st_size, checksum_in(status.as_info())]  # type: ignore[attr-defined]
     return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
@@ -53,18 +58,28 @@ class Hashes:
 
     def derived(self, path: Path, derive: Callable[[Path], Any]) -> Any:
         key, state = f"{derive.__name__}:{path}", stamp(path)
-        if time.time_ns() - max(state[1:]) < SETTLED_NS:
+        if is_remote(path) and not state[1]:  # nothing would tell of a change
+            return derive(path)
+        if not is_remote(path) and time.time_ns() - max(state[1:]) < SETTLED_NS:
             self._young.add(key)
         return self.recall(key, state, lambda: derive(path))
 
     def file(self, path: Path) -> str:
         return self.derived(path, file_digest)
 
-    def files(self, paths: Mapping[str, Path], label: str) -> dict[str, str]:
+    def source(self, path: Path) -> str:
+        """As `file`, but an object store's own checksum spares downloading the user's data."""
+        return (is_remote(path) and stamp(path)[1]) or self.file(path)
+
+    def matches(self, path: Path, digest: str) -> bool:
+        """Whether the file has this digest of `source`, though it may have moved into a store since."""
+        return self.source(path) == digest or self.file(path) == digest
+
+    def sources(self, paths: Mapping[str, Path], label: str) -> dict[str, str]:
         digests: dict[str, str] = {}
         pool = ThreadPoolExecutor(4)
         try:
-            for name, digest in zip(paths, pool.map(self.file, paths.values()), strict=True):
+            for name, digest in zip(paths, pool.map(self.source, paths.values()), strict=True):
                 digests[name] = digest
                 progress(label, len(digests), len(paths))
         finally:

@@ -1,26 +1,26 @@
-"""A node's recipe is all that its result depends on. A node is stale when its recipe has no stored result."""
+"""A node's cache key is all that its result depends on. A node is stale when its key has no entry."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kedro.io import CatalogProtocol
 from kedro.io.core import is_parameter
 from kedro.pipeline import Node
 
 from followlab.core.wording import listed
+from followlab.workflow import VersionedDataset, accepts_unavailable
 from followlab.workflow.cache.code import CodeFinder
 from followlab.workflow.cache.fingerprint import Fingerprint, differences, flatten
 from followlab.workflow.cache.hashes import Hashes, stamp
-from followlab.workflow.config import RunSettings
+from followlab.workflow.parameters import RunSettings
 
 
 @dataclass
 class Plan:
-    """The part of a recipe that is known before anything runs."""
+    """The part of a cache key that is known before anything runs."""
 
-    recipe: dict[str, Any]
-    stamps: dict[Path, list[int]]
+    key: dict[str, Any]
+    stamps: dict[Path, list[Any]]
 
     @property
     def code_was_edited(self) -> bool:
@@ -28,7 +28,7 @@ class Plan:
         return any(stamp(path) != before for path, before in self.stamps.items())
 
 
-def plan(node: Node, catalog: CatalogProtocol, hashes: Hashes, finder: CodeFinder) -> Plan:
+def plan(node: Node, catalog: Any, hashes: Hashes, finder: CodeFinder) -> Plan:
     describe = Fingerprint(hashes)
     parameters: dict[str, Any] = {}
     for name in filter(is_parameter, node.inputs):
@@ -36,18 +36,19 @@ def plan(node: Node, catalog: CatalogProtocol, hashes: Hashes, finder: CodeFinde
         given = value if name == "parameters" else {name.removeprefix("params:"): value}
         parameters |= flatten(describe({k: v for k, v in given.items() if k not in RunSettings.model_fields}))
     wiring = {"function": describe(node.func), "inputs": node.inputs, "outputs": node.outputs}
+    formats = [catalog[name].config for name in node.outputs if isinstance(catalog[name], VersionedDataset)]
     code = finder.used_by(describe.functions, describe.modules)
-    recipe = {
-        "wiring": wiring | {"tags": sorted(node.tags)},
+    key = {
+        "wiring": wiring | {"formats": formats, "accepts_unavailable": accepts_unavailable.marks(node)},
         "parameters": parameters,
         "code": code.digests,
         "libraries": code.libraries,
     }
-    return Plan(recipe, {path: stamp(path) for path in code.files})
+    return Plan(key, {path: stamp(path) for path in code.files})
 
 
 def what_changed(old: dict[str, Any], new: dict[str, Any]) -> str:
-    """How the recipe `new` differs from `old`, in a few words."""
+    """How the key `new` differs from `old`, in a few words."""
     changes = []
     for part, title in [
         ("raw", "raw data"),

@@ -1,12 +1,10 @@
-"""Brings each node of a pipeline up to date: by its stored result if there is one, else by running it."""
+"""Brings each node of a pipeline up to date: by its cached result if there is one, else by running it."""
 
-import os
 import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from kedro.io import CatalogProtocol
 from kedro.io.core import is_parameter
 from kedro.pipeline import Node, Pipeline
 from kedro.runner import Task
@@ -14,167 +12,216 @@ from pluggy import PluginManager
 
 from followlab.core.errors import InputError, Unavailable, Unsupported, nearest
 from followlab.core.listing import raw_folder
+from followlab.core.paths import relative
+from followlab.workflow import ProvenanceDataset, RawDataset, VersionedDataset, accepts_unavailable
+from followlab.workflow.cache import tasks
 from followlab.workflow.cache.code import CodeFinder
+from followlab.workflow.cache.entries import CacheEntry
+from followlab.workflow.cache.external import external_digest, in_memory
 from followlab.workflow.cache.hashes import Hashes, digest_of
 from followlab.workflow.cache.keys import plan, what_changed
-from followlab.workflow.datasets import partitions
 from followlab.workflow.datasets.contents import contents
-from followlab.workflow.datasets.inputs import Provenance, Raw
-from followlab.workflow.datasets.versioned import Stored, versions_in
+from followlab.workflow.datasets.versioned import versions_in
 from followlab.workflow.runs.notes import collecting_notes
-from followlab.workflow.runs.records import NodeRecord, Receipt, Records, RunRecord
-
-ACCEPTS_UNAVAILABLE = "accepts_unavailable"  # the tag of a node that can do without some inputs
-OPTIONAL = "optional"  # the tag of a node that has no result unless asked, which needs no remark
+from followlab.workflow.runs.records import NodeRecord, Records, RunRecord
 
 
 class Refresh:
     """Inputs count by their content, so a result that comes out the same makes nothing further stale."""
 
     def __init__(
-        self, pipeline: Pipeline, catalog: CatalogProtocol, records: Records, run: RunRecord, hashes: Hashes
+        self,
+        pipeline: Pipeline,
+        catalog: Any,
+        hooks: PluginManager,
+        records: Records,
+        run: RunRecord,
+        hashes: Hashes,
+        raw: Path,
+        provenance: dict[str, Any],
     ) -> None:
-        self._catalog, self._records, self._run, self._hashes = catalog, records, run, hashes
+        self._catalog, self._hooks, self._records, self._run = catalog, hooks, records, run
+        self._hashes, self._raw_folder, self._force = hashes, raw_folder(raw), run.parameters["force"]
+        self._final = pipeline.outputs()
         self._digests: dict[str, str | None] = {}
         self._raw_inputs: set[str] = set()
-        self._raw_folder = raw_folder(Path(run.raw_path))
+        self._postponed: dict[str, Node] = {}  # a dataset in memory is made only once a stale node needs it
         self.unavailable: dict[str, str] = {}  # dataset -> reason
 
+        for name in pipeline.inputs():
+            if name not in catalog:
+                raise InputError(_missing(name, [*catalog.keys(), *pipeline.all_outputs()]))
+        for name in pipeline.all_outputs():
+            catalog.get(name, fallback_to_runtime_pattern=True)
         finder = CodeFinder(hashes)
         self._plans = {node: plan(node, catalog, hashes, finder) for node in pipeline.nodes}
         run.code["digest"] = finder.digest_of_package("followlab")
         finder.drop_stale_kernels()
         for planned in self._plans.values():
-            run.libraries |= planned.recipe["libraries"]
-            run.modules |= planned.recipe["code"]
-        for name in pipeline.all_outputs():
-            self.stored(name)
+            run.libraries |= planned.key["libraries"]
+            run.modules |= planned.key["code"]
+        provenance = provenance | {"libraries": finder.libraries.required_by("followlab")}
         for name in pipeline.inputs():
             if not is_parameter(name):
-                self._pin_input(name, finder)
+                self._pin_input(name, provenance)
 
-    def stored(self, name: str) -> Stored:
-        dataset = self._catalog.get(name)
-        if not isinstance(dataset, Stored):
-            raise InputError(f"'{name}' needs a catalog entry of a followlab type.")
-        return dataset
+    def stored(self, name: str) -> VersionedDataset | None:
+        dataset = self._catalog[name]
+        return dataset if isinstance(dataset, VersionedDataset) else None
 
     def reasons(self, names: Iterable[str]) -> list[str]:
         """Why those of these datasets that are unavailable are so."""
         return list(dict.fromkeys(self.unavailable[name] for name in names if name in self.unavailable))
 
-    def update(self, node: Node, hooks: PluginManager) -> NodeRecord:
+    def update(self, node: Node) -> NodeRecord:
         started = time.perf_counter()
-        inputs = [name for name in node.inputs if name in self._digests]
-        recipe = self._plans[node].recipe | {
+        inputs = [name for name in node.inputs if not is_parameter(name) and name not in self._raw_inputs]
+        for name in inputs:
+            if name not in self._digests:  # a transcoded dataset, saved under its other name
+                self._use_external(name)
+        key = self._plans[node].key | {
             "inputs": {name: self._digests[name] for name in inputs},
             "raw": self._run.raw | self._run.raw_links if self._raw_inputs & set(node.inputs) else {},
         }
-        receipt = None if self._run.parameters["force"] else self._records.receipt(node.name, recipe)
-        reason = self._reuse(receipt) if receipt else self._why_stale(node, recipe)
-        if receipt is None or reason:
-            receipt, reused = self._compute(node, recipe, hooks)
-            reason += f" ({reused} of {len(receipt.tasks)} parts reused)" if reused else ""
+        entry = None if self._force else self._records.cache.get(node.name, key)
+        reason = self._reuse(node, entry) if entry else self._why_stale(node, key)
+        if entry is None or reason:
+            entry, reused = self._compute(node, key)
+            reason += f" ({reused} of {len(entry.tasks)} parts reused)" if reused else ""
         if not (reason and self._plans[node].code_was_edited):
-            self._records.save_receipt(node.name, receipt, new=bool(reason))
-        self._run.raw_also |= receipt.also_read
+            self._records.cache.save(node.name, entry, new=bool(reason))
+        self._run.raw_also |= entry.also_read
         seconds = round(time.perf_counter() - started, 3)
-        record = NodeRecord(bool(reason), reason, seconds, inputs, node.outputs, receipt.tasks, receipt.notes)
+        record = NodeRecord(bool(reason), reason, seconds, inputs, node.outputs, entry.tasks, entry.notes)
         self._run.nodes[node.name] = record
         return record
 
-    def _pin_input(self, name: str, finder: CodeFinder) -> None:
-        dataset = self._catalog.get(name)
-        if isinstance(dataset, Raw):
+    def _pin_input(self, name: str, provenance: dict[str, Any]) -> None:
+        dataset = self._catalog[name]
+        if isinstance(dataset, RawDataset):
             self._raw_inputs.add(name)
-        elif isinstance(dataset, Provenance):
-            facts = self._run.provenance(finder.libraries.required_by("followlab"))
-            dataset.save(facts)
-            self._digests[name] = digest_of(facts)
-        elif not isinstance(dataset, Stored) or not dataset.borrowed:
-            raise InputError(f"No node makes '{name}'. {nearest(name, self._catalog.keys())}")
+            return
+        if isinstance(dataset, ProvenanceDataset):
+            dataset.save(provenance)
+            self._digests[name] = digest_of(provenance)
+        elif not isinstance(dataset, VersionedDataset):
+            self._use_external(name)
+            if in_memory(self._catalog, name) and isinstance(value := dataset.load(), Unavailable):
+                self.unavailable[name] = value.reason
         elif versions := versions_in(dataset.root):
             self._use(name, versions[0])
-        else:
+        elif dataset.borrowed:
             dataset.pin(None)
             self._digests[name] = None
+        else:
+            raise InputError(_missing(name, set(self._catalog.keys()) - {name}))
 
-    def _use(self, name: str, version: str) -> None:
-        dataset = self.stored(name)
+    def _use(self, name: str, version: str, digest: str | None = None) -> None:
+        dataset = self._catalog[name]
         dataset.pin(version)
-        self._digests[name] = digest = self._digest(dataset, version)
+        self._digests[name] = digest = digest or self._hashes.together(contents(dataset.root / version))
         if (reason := dataset.about().get("unavailable")) and not dataset.borrowed:
             self.unavailable[name] = reason
-        path = Path(os.path.relpath(dataset.root.resolve(), self._records.out)).as_posix()
+        path = relative(dataset.root, self._records.out)
         self._run.datasets[name] = {"path": path, "version": version, "digest": digest}
 
-    def _digest(self, dataset: Stored, version: str) -> str:
-        return self._hashes.together(contents(dataset.root / version))
+    def _use_external(self, name: str) -> None:
+        """What cannot be watched counts as new in every run."""
+        digest = external_digest(self._catalog, name, self._hashes)
+        self._digests[name] = digest or self._run.id
+        if digest and not in_memory(self._catalog, name):
+            self._run.external[name] = digest
 
-    def _why_stale(self, node: Node, recipe: dict[str, Any]) -> str:
-        if self._run.parameters["force"]:
+    def _why_stale(self, node: Node, key: dict[str, Any]) -> str:
+        if self._force:
             return "forced"
-        last = self._records.last_receipt(node.name)
-        return what_changed(last.recipe, recipe) if last else "first run"
+        last = self._records.cache.last(node.name)
+        return what_changed(last.key, key) if last else "first run"
 
-    def _reuse(self, receipt: Receipt) -> str:
-        """Use the receipt's outputs, or say why they will not do."""
-        for name, digest in receipt.also_read.items():
+    def _reuse(self, node: Node, entry: CacheEntry) -> str:
+        """Use the entry's outputs, or say why they will not do."""
+        for name, digest in entry.also_read.items():
             path = self._raw_folder / name
-            if not path.is_file() or self._hashes.file(path) != digest:
+            if not path.is_file() or self._hashes.source(path) != digest:
                 return f"raw data changed: {name}"
-        found = {name: self._find(self.stored(name), digest) for name, digest in receipt.outputs.items()}
+        unsaved = {name for name in node.outputs if in_memory(self._catalog, name)}
+        if not node.outputs or (unsaved and unsaved - self._final != set(node.outputs)):
+            return "not all that it makes is saved"
+        found = {name: self._find(name, entry.outputs[name]) for name in node.outputs if name not in unsaved}
         if lost := [name for name, version in found.items() if not version]:
             return f"output missing or altered: {', '.join(lost)}"
-        for name, version in found.items():
-            dataset = self.stored(name)
-            if version != versions_in(dataset.root)[0]:
-                # Whoever opens the newest version expects the result of the last run.
-                dataset.copy_version(version, self._run.id)
-                version = self._run.id
-            self._use(name, version)
+        for name, digest in entry.outputs.items():
+            if name in unsaved:
+                self._digests[name], self._postponed[name] = digest, node
+            elif (dataset := self.stored(name)) is None:
+                self._use_external(name)
+            elif found[name] == versions_in(dataset.root)[0]:
+                self._use(name, found[name], digest)
+            else:  # whoever opens the newest version expects the result of the last run
+                dataset.copy_version(found[name], self._run.id)
+                self._use(name, self._run.id)
         return ""
 
-    def _find(self, dataset: Stored, digest: str) -> str:
+    def _find(self, name: str, digest: str) -> str:
+        """The version of a dataset that has this digest, if any."""
+        if (dataset := self.stored(name)) is None:
+            return "only" if external_digest(self._catalog, name, self._hashes) == digest else ""
         for version in versions_in(dataset.root):
             dataset.about(version)  # refuses a newer format
-            if self._digest(dataset, version) == digest and dataset.intact(version):
+            same = self._hashes.together(contents(dataset.root / version)) == digest
+            if same and dataset.format.intact(dataset.path(version)):
                 return version
         return ""
 
-    def _compute(self, node: Node, recipe: dict[str, Any], hooks: PluginManager) -> tuple[Receipt, int]:
-        planned = self._plans[node]
-        store = partitions.PartitionStore(
-            self._records.partitions,
-            self._hashes,
-            code=digest_of([recipe["code"], recipe["libraries"]]),
-            reuse=not self._run.parameters["force"],
-        )
-        for name in node.outputs:
-            self.stored(name).pin(self._run.id)
-        token = partitions.store.set(store)
+    def _compute(self, node: Node, key: dict[str, Any]) -> tuple[CacheEntry, int]:
+        code = digest_of([key["code"], key["libraries"]])
+        cache = tasks.TaskCache(self._records.partitions, self._hashes, code, reuse=not self._force)
+        for dataset in filter(None, map(self.stored, node.outputs)):
+            dataset.pin(self._run.id)
+        token = tasks.current.set(cache)
         try:
             with collecting_notes() as notes:
-                self._execute(node, hooks)
+                self._execute(node)
         finally:
-            partitions.store.reset(token)
-            if planned.code_was_edited:
-                store.forget_new_tasks()
+            tasks.current.reset(token)
+            if self._plans[node].code_was_edited:
+                cache.forget_new_tasks()
         for name in node.outputs:
-            self._use(name, self._run.id)
+            if self.stored(name):
+                self._use(name, self._run.id)
+            elif in_memory(self._catalog, name):
+                self._digests[name] = digest_of([key, name])
+            elif name in self.unavailable:
+                self._digests[name] = self._run.id
+            else:
+                self._use_external(name)
 
-        read = {Path(os.path.relpath(p, self._raw_folder)).as_posix(): d for p, d in store.files.items()}
-        if changed := [name for name, digest in read.items() if recipe["raw"].get(name, digest) != digest]:
+        read = {relative(path, self._raw_folder): digest for path, digest in cache.files.items()}
+        if changed := [name for name, digest in read.items() if key["raw"].get(name, digest) != digest]:
             raise InputError(f"{changed[0]} changed during the run. Run again once it is complete.")
-        also_read = {name: digest for name, digest in read.items() if name not in recipe["raw"]}
-        outputs = {name: self._run.datasets[name]["digest"] for name in node.outputs}
-        return Receipt(recipe, outputs, also_read, store.tasks, notes), len(store.tasks) - len(store.made)
+        also_read = {name: digest for name, digest in read.items() if name not in key["raw"]}
+        outputs = {name: str(self._digests[name]) for name in node.outputs}
+        return CacheEntry(key, outputs, also_read, cache.tasks, notes), len(cache.tasks) - len(cache.made)
 
-    def _execute(self, node: Node, hooks: PluginManager) -> None:
+    def _execute(self, node: Node) -> None:
+        for name in node.inputs:
+            if maker := self._postponed.get(name):
+                self._execute(maker)
+                self._postponed = {other: n for other, n in self._postponed.items() if n is not maker}
+                record = self._run.nodes[maker.name]
+                record.ran, record.reason = True, f"{node.name} needs what it keeps in memory"
         try:
-            if (reasons := self.reasons(node.inputs)) and ACCEPTS_UNAVAILABLE not in node.tags:
+            if (reasons := self.reasons(node.inputs)) and not accepts_unavailable.marks(node):
                 raise Unsupported(reasons[0])
-            Task(node, self._catalog, is_async=False, hook_manager=hooks, run_id=self._run.id).execute()
+            Task(node, self._catalog, is_async=False, hook_manager=self._hooks, run_id=self._run.id).execute()
         except Unsupported as reason:
             for name in node.outputs:
-                self.stored(name).save(Unavailable(str(reason)))
+                self.unavailable[name] = str(reason)
+                if self.stored(name) or in_memory(self._catalog, name):
+                    self._catalog[name].save(Unavailable(str(reason)))
+
+
+def _missing(name: str, known: Iterable[str]) -> str:
+    if is_parameter(name):
+        return f"A node takes '{name}', but no parameter of that name is set."
+    return f"No node makes '{name}'. {nearest(name, [other for other in known if not is_parameter(other)])}"

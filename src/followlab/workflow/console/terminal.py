@@ -1,21 +1,17 @@
 """What a run shows while it works."""
 
-from __future__ import annotations
-
 import io
 import re
 import sys
 import threading
 import time
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from followlab.core.progress import Update
-
-if TYPE_CHECKING:  # the records bring in Kedro, which `followlab download` does not need
-    from followlab.workflow.runs.records import NodeRecord
+from followlab.workflow.runs.records import NodeRecord
 
 LOG_EVERY_S = 30  # how often progress is written out when the output is a file
 FILE_WIDTH = 250

@@ -6,8 +6,9 @@ from itertools import combinations
 from pathlib import Path
 
 from followlab.core.outputs import ABOUT, LAYER, RUNS
+from followlab.core.paths import files_in, is_remote, local_copies
 from followlab.workflow.cache.hashes import Hashes, digest_of, visible
-from followlab.workflow.datasets.files import files_in, read_record, write_record
+from followlab.workflow.datasets.files import read_record, write_record
 
 MANIFEST = ".files.json"  # beside a dataset that is a folder; hidden, so no part of the version's digest
 MOST_FILES_FOR_PAIRS = 60  # trying every pair of files takes the cube of their number
@@ -19,15 +20,15 @@ def write_manifest(version: Path, names: Iterable[str]) -> None:
 
 def written_in(version: Path) -> dict[str, Path] | None:
     """The files that followlab wrote and that are still there, by relative name; None if it is unknown."""
-    data = version / version.parent.name
-    if (version / MANIFEST).exists():
+    data, present = version.parent.name, files_in(version)
+    if MANIFEST in present:
         inner = read_record(version / MANIFEST)["files"]
-        names = [MANIFEST, *(Path(data.name, name).as_posix() for name in inner)]
-    elif not data.is_dir():
-        names = [data.name]
+        names = [MANIFEST, *(Path(data, name).as_posix() for name in inner)]
+    elif data in present or not (version / data).is_dir():
+        names = [data]
     elif not (names := _names_by_digest(version)):
         return None
-    return {name: version / name for name in sorted({ABOUT, *names}) if (version / name).is_file()}
+    return {name: present[name] for name in sorted({ABOUT, *names}) if name in present}
 
 
 def contents(version: Path) -> dict[str, Path]:
@@ -37,15 +38,16 @@ def contents(version: Path) -> dict[str, Path]:
 
 
 def copy_contents(version: Path, target: Path) -> None:
-    """Copy a version without the user's files."""
+    """Copy a version, without the user's files, to the local folder `target`."""
     name, files = version.parent.name, contents(version)
     target.mkdir(parents=True, exist_ok=True)
-    if (version / name).is_dir():
+    if (version / name).is_dir() or (version / MANIFEST).exists():
         (target / name).mkdir(exist_ok=True)
         write_manifest(target, [inner.removeprefix(f"{name}/") for inner in files if inner != ABOUT])
-    for inner, file in files.items():
-        (target / inner).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(file, target / inner)
+    with local_copies(files.values()) as copies:
+        for inner, file in zip(files, copies, strict=True):
+            (target / inner).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file, target / inner)
 
 
 def recorded_digest(version: Path) -> str | None:
@@ -81,7 +83,7 @@ def _names_by_digest(version: Path) -> list[str]:
 def _likely_additions(files: dict[str, Path]) -> Iterator[set[str]]:
     """None; the files that came last, by either clock; any one or two, since a copy resets the clocks."""
     yield set()
-    for clock in ("st_ctime_ns", "st_mtime_ns"):
+    for clock in () if any(map(is_remote, files.values())) else ("st_ctime_ns", "st_mtime_ns"):
         newest = sorted(files, key=lambda name: -getattr(files[name].stat(), clock))
         yield from (set(newest[:count]) for count in range(1, len(files)))
     for count in (1, 2) if len(files) <= MOST_FILES_FOR_PAIRS else (1,):

@@ -1,16 +1,19 @@
-"""Writing so that a reader sees all of a file or folder, or none of it."""
+"""Writing so that a reader sees all of a file or version, or none of it."""
 
 import json
 import re
 import shutil
+import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from followlab.core.errors import InputError
 from followlab.core.formats import check_format
+from followlab.core.outputs import ABOUT
+from followlab.core.paths import files_in, is_remote, remote
 
 FORMAT_VERSION = 1
 UNFINISHED = ".unfinished-"
@@ -24,32 +27,52 @@ def is_unfinished(path: Path) -> bool:
 @contextmanager
 def scratch(folder: Path) -> Iterator[Path]:
     """A new hidden path in `folder`; whatever is still there at the end is removed."""
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     path = folder / f"{UNFINISHED}{uuid.uuid4().hex}"
     try:
         yield path
     finally:
-        remove(path)
+        if is_remote(path):
+            with suppress(FileNotFoundError):
+                remote(path).fs.rm([remote(file).path for file in files_in(path).values()])
+        elif path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def make_folder(folder: Path) -> None:
+    if not is_remote(folder):  # there it would make a bucket, and folders need no making
+        folder.mkdir(parents=True, exist_ok=True)
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """A local path at which to make what `publish` then puts in `folder`."""
+    if is_remote(folder):
+        with tempfile.TemporaryDirectory(prefix="followlab-") as local:
+            yield Path(local, "staged")
+    else:
+        with scratch(folder) as path:
+            yield path
+
+
+def publish(staged: Path, target: Path) -> None:
+    """An object store cannot rename a folder, so there a version is complete once it has its about.json."""
+    if not is_remote(target):
+        staged.replace(target)
+        return
+    files = files_in(staged) if staged.is_dir() else {"": staged}
+    for name in sorted(files, key=lambda name: name == ABOUT):
+        remote(target).fs.put_file(str(files[name]), remote(target / name).path)
 
 
 @contextmanager
 def atomically(target: Path) -> Iterator[Path]:
-    """A path to make a file or folder at, which becomes `target` once it is complete."""
-    with scratch(target.parent) as path:
+    """A local path to make a file or version at, which becomes `target` once it is complete."""
+    with staging(target.parent) as path:
         yield path
-        path.replace(target)
-
-
-def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-def files_in(folder: Path) -> dict[str, Path]:
-    """Every file below `folder`, by its relative name."""
-    return {p.relative_to(folder).as_posix(): p for p in sorted(folder.rglob("*")) if p.is_file()}
+        publish(path, target)
 
 
 def write_record(path: Path, content: dict[str, Any]) -> None:

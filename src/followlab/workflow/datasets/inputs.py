@@ -5,12 +5,16 @@ from typing import Any
 
 from kedro.io import AbstractDataset, DatasetError
 
+from followlab.core.paths import locate
 
-class Raw(AbstractDataset[None, Path]):
+
+class RawDataset(AbstractDataset[None, Path]):
     """The user's file or folder. It loads as its path, and is never written."""
 
-    def __init__(self, filepath: str, metadata: dict[str, Any] | None = None) -> None:
-        self._path, self.metadata = Path(filepath), metadata
+    def __init__(
+        self, filepath: str, credentials: dict[str, Any] | None = None, metadata: dict[str, Any] | None = None
+    ) -> None:
+        self._path, self.metadata = locate(filepath, **credentials or {}), metadata
 
     def load(self) -> Path:
         return self._path
@@ -22,10 +26,10 @@ class Raw(AbstractDataset[None, Path]):
         return self._path.exists()
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": self._path}
+        return {"filepath": str(self._path)}
 
 
-class Provenance(AbstractDataset[dict[str, Any], dict[str, Any]]):
+class ProvenanceDataset(AbstractDataset[dict[str, Any], dict[str, Any]]):
     """What a run's results rest on. It holds no time or run id, so it changes only when they may."""
 
     def __init__(self, metadata: dict[str, Any] | None = None) -> None:

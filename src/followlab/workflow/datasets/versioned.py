@@ -1,28 +1,49 @@
-"""The base of every stored dataset: a folder per version, which appears whole or not at all."""
+"""The one stored dataset: a folder per version, which appears whole or not at all."""
 
-import copy
-from abc import abstractmethod
 from pathlib import Path, PurePosixPath
-from typing import Any, Self
+from typing import Any
 
 from kedro.io import AbstractVersionedDataset, Version
 
 from followlab.core.errors import Unavailable
-from followlab.core.outputs import ABOUT, is_version
+from followlab.core.outputs import ABOUT, VERSION
+from followlab.core.paths import locate
+from followlab.workflow.datasets import formats
 from followlab.workflow.datasets.contents import copy_contents
 from followlab.workflow.datasets.files import atomically, read_record, write_record
+from followlab.workflow.datasets.partitions import Partitioned
+from followlab.workflow.datasets.previews import preview_of
+
+FORMATS: dict[str, type[formats.Format]] = {
+    "pandas.ParquetDataset": formats.Parquet,
+    "pandas.CSVDataset": formats.Csv,
+    "json.JSONDataset": formats.Json,
+    "text.TextDataset": formats.Text,
+    "bytes": formats.Bytes,
+    "figure": formats.Figure,
+    "folder": formats.Folder,
+    "partitions": Partitioned,
+}
 
 
 def versions_in(folder: Path) -> list[str]:
     """The complete versions of the dataset at `folder`, newest first."""
-    return sorted((path.name for path in folder.glob("*") if is_version(path)), reverse=True)
+    names = (about.parent.name for about in folder.glob(f"*/{ABOUT}"))
+    return sorted(filter(VERSION.fullmatch, names), reverse=True)
 
 
-class Stored(AbstractVersionedDataset[Any, Any]):
-    """Kept as `<filepath>/<version>/<file name>`, as Kedro does, with `about.json` beside it.
+class VersionedDataset(AbstractVersionedDataset[Any, Any]):
+    """Keeps another dataset as `<filepath>/<version>/<file name>`, as Kedro does, beside `about.json`.
 
-    `show` is the title under which a run prints it, and `columns` what it prints of a table. A `borrowed`
-    dataset belongs to another name, and loads as None if that name does not have it.
+    Args:
+        filepath: A path or an fsspec URL.
+        dataset: What reads and writes the file: a dataset's type or catalog entry, or a name in `FORMATS`.
+        version: Kedro's versions to load and to save.
+        show: The title under which a run prints it.
+        columns: What a run prints of a table, and what a preview leads with.
+        borrowed: It belongs to another name, and loads as None if that name does not have it.
+        credentials: The storage options of the URL.
+        metadata: For plugins such as kedro-viz.
     """
 
     versioned = True
@@ -30,77 +51,78 @@ class Stored(AbstractVersionedDataset[Any, Any]):
     def __init__(
         self,
         filepath: str,
+        dataset: str | dict[str, Any],
         version: Version | None = None,
         show: str | None = None,
         columns: list[str] | None = None,
         borrowed: bool = False,
+        credentials: dict[str, Any] | None = None,
         metadata: dict[str, Any] | None = None,
     ) -> None:
-        super().__init__(PurePosixPath(filepath), version or Version(None, None))
-        self.root = Path(filepath)
+        self.root = locate(filepath, **storage_options(credentials))
+        self.config = {"type": dataset} if isinstance(dataset, str) else dataset
+        self.format = FORMATS.get(self.config["type"], formats.Format)(self.config)
         self.show, self.columns, self.borrowed, self.metadata = show, columns, borrowed, metadata
-        self._absent = False
-
-    @abstractmethod
-    def write(self, data: Any, path: Path) -> dict[str, Any] | None:
-        """Write `data` at `path`; return what `read` needs to know besides."""
-
-    @abstractmethod
-    def read(self, path: Path, about: dict[str, Any]) -> Any: ...
-
-    def intact(self, version: str) -> bool:
-        """Whether what the version needs outside its own folder is there."""
-        return True
+        self._pinned: list[str] | None = None
+        super().__init__(
+            PurePosixPath(self.root.name), version or Version(None, None), bool, self._version_paths
+        )
+        if preview := preview_of(self.format, self._previewed, columns):
+            self.preview = preview
 
     def pin(self, version: str | None) -> None:
         """Load and save this version from now on; None stands for a borrowed dataset that is absent."""
-        self._version, self._absent = Version(version, version), version is None
+        self._pinned = [version] if version else []
+        self.release()
 
-    def at(self, root: Path, version: str) -> Self:
-        """A dataset of this type that is pinned to a version in `root`."""
-        other = copy.copy(self)
-        other.root, other._filepath = root, PurePosixPath(root.as_posix())
-        other.pin(version)
-        return other
+    def resolve_save_version(self) -> str | None:
+        return self._pinned[0] if self._pinned else super().resolve_save_version()
 
     def path(self, version: str | None = None) -> Path:
-        return Path(self._get_versioned_path(version) if version else self._get_load_path())
+        return self.root / str(version or self.resolve_load_version()) / self.root.name
 
     def about(self, version: str | None = None) -> dict[str, Any]:
         return read_record(self.path(version).with_name(ABOUT))
 
     def load(self) -> Any:
-        if self.borrowed and (self._absent or not self._exists()):
-            return None
-        about = self.about()
-        if "unavailable" in about:
-            return None if self.borrowed else Unavailable(about["unavailable"])
-        return self.read(self.path(), about)
+        if not self.borrowed:
+            return self.read(self.path())
+        value = self.read(self.path()) if self.exists() else None
+        return None if isinstance(value, Unavailable) else value
 
-    def previewed(self) -> Any:
-        """What kedro-viz shows: the newest value, or `Unavailable`."""
-        value = self.load() if self._exists() else None
-        return Unavailable("No run has stored this yet.") if value is None else value
+    def read(self, path: Path) -> Any:
+        """The value of any version, by the path of its file."""
+        about = read_record(path.with_name(ABOUT))
+        return Unavailable(about["unavailable"]) if "unavailable" in about else self.format.read(path, about)
 
     def save(self, data: Any) -> None:
-        target = Path(self._get_save_path())
-        with atomically(target.parent) as folder:
+        with atomically(self.root / str(self.resolve_save_version())) as folder:
             folder.mkdir()
             if isinstance(data, Unavailable):
                 about = {"unavailable": data.reason}
             else:
-                about = self.write(data, folder / target.name) or {}
+                about = self.format.write(data, folder / self.root.name, self.root)
             write_record(folder / ABOUT, about)
 
     def copy_version(self, old: str, new: str) -> None:
         with atomically(self.root / new) as folder:
             copy_contents(self.root / old, folder)
 
-    def _get_versions(self) -> list[str]:
-        return [str(self.path(version)) for version in versions_in(self.root)]
+    def _version_paths(self, pattern: str) -> list[str]:
+        versions = versions_in(self.root) if self._pinned is None else self._pinned
+        return [str(self.path(version)) for version in versions]
+
+    def _previewed(self) -> Any:
+        value = self.load() if self.exists() else None
+        return Unavailable("No run has stored this yet.") if value is None else value
 
     def _exists(self) -> bool:
-        return bool(versions_in(self.root)) and self.path().with_name(ABOUT).exists()
+        return self.path().with_name(ABOUT).exists()
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": self._filepath, "version": self._version}
+        return {"filepath": str(self.root), "dataset": self.config["type"]}
+
+
+def storage_options(credentials: dict[str, Any] | None) -> dict[str, Any]:
+    """Workers and other runs write to the outputs too, so no listing of them may be remembered."""
+    return (credentials or {}) | {"use_listings_cache": False}

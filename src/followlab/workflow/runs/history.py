@@ -48,7 +48,7 @@ def _release(run: RunRecord) -> dict[str, Any]:
 
 
 def _digests(run: RunRecord) -> dict[str, str]:
-    return {name: entry["digest"] for name, entry in run.datasets.items()}
+    return {name: entry["digest"] for name, entry in run.datasets.items()} | run.external
 
 
 def _shared(old: dict[str, Any], new: dict[str, Any]) -> list[dict[str, Any]]:

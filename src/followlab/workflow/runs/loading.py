@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from followlab.core.errors import InputError
 from followlab.core.wording import listed
-from followlab.workflow.config import RunSettings
+from followlab.workflow.parameters import RunSettings
 from followlab.workflow.runs.history import changed_parameters
 from followlab.workflow.runs.records import RunRecord
 
@@ -46,6 +46,10 @@ class Latest:
         makers = {name: node for node in run.nodes.values() for name in node.outputs}
         for name in makers[dataset].inputs if dataset in makers else ():
             if name not in makers:
+                continue
+            if name not in run.datasets:  # a user's own dataset, of which no version is kept
+                if replaced := self._replaced_input(name, run):
+                    return replaced
                 continue
             if name not in self._sound:
                 now = self._last_run(name) or run

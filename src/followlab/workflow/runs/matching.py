@@ -8,7 +8,6 @@ import pandas as pd
 
 from followlab.core.outputs import is_version
 from followlab.workflow.datasets.contents import contents
-from followlab.workflow.datasets.parquet import read_parquet
 from followlab.workflow.runs.records import RunRecord
 
 CLOCK = "training_s"
@@ -25,7 +24,7 @@ def match_results(old: RunRecord, old_out: Path, new: RunRecord, new_out: Path) 
     verdicts: dict[str, str] = {}
     for node in old.nodes.values():  # in the order in which they ended, so inputs come first
         from_clock = any(verdicts.get(name) in (SAME_BUT_CLOCK, SHOWS_CLOCK) for name in node.inputs)
-        for name in node.outputs:
+        for name in filter(old.datasets.__contains__, node.outputs):
             before, after = old.datasets[name], new.datasets.get(name)
             if after is None:
                 verdicts[name] = "no longer made"
@@ -66,7 +65,8 @@ def _difference(old: Path, new: Path) -> str:
 
 
 def _read_table(path: Path) -> pd.DataFrame:
-    table = pd.read_csv(path) if path.suffix == ".csv" else read_parquet(path)
+    with path.open("rb") as file:
+        table = pd.read_csv(file) if path.suffix == ".csv" else pd.read_parquet(file)
     return table.drop(columns=CLOCK, errors="ignore")
 
 

@@ -4,19 +4,20 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from followlab.core.outputs import ABOUT, HASHES, LOCK, RUNS, VERSION, is_partition, is_version
+from followlab.core.paths import files_in, is_remote
 from followlab.workflow.cache.hashes import Hashes
+from followlab.workflow.cache.tasks import results_in
 from followlab.workflow.datasets.contents import recorded_digest, written_in
-from followlab.workflow.datasets.files import files_in, is_unfinished, read_record
-from followlab.workflow.datasets.formats import Partitioned
-from followlab.workflow.datasets.partitions import results_in
+from followlab.workflow.datasets.files import is_unfinished, read_record
+from followlab.workflow.datasets.partitions import Partitioned
 from followlab.workflow.datasets.versioned import versions_in
 from followlab.workflow.runs.records import Records, RunRecord
 
 _RECORD = re.compile(
-    rf"{RUNS}/[^/]+/({LOCK}|{HASHES}|{VERSION.pattern}\.json|nodes/[^/]+/(last|[0-9a-f]{{64}})\.json)"
+    rf"{RUNS}/[^/]+/({LOCK}(/\d+)?|{HASHES}|{VERSION.pattern}\.json|nodes/[^/]+/(last|[0-9a-f]{{64}})\.json)"
 )
 
 
@@ -27,11 +28,11 @@ def unneeded(names: list[Records], keep: int, pinned: Collection[str] = ()) -> d
     of every dataset stays, and so does one that was edited, and whatever any run was given as raw data.
     """
     needed: set[Path] = set()
-    raw: set[Path] = set()
+    raw: set[PurePosixPath] = set()
     datasets: set[Path] = set()
     for records in names:
         runs = [records.run(run_id) for run_id in records.run_ids()]
-        raw |= {Path(run.raw_path) for run in runs}
+        raw |= {_plain(run.raw_path) for run in runs}
         datasets |= {records.out / entry["path"] for run in runs for entry in run.datasets.values()}
         kept = [run for run in runs if run.status == "complete"][-keep:]
         kept += [run for run in runs if run.id in pinned]
@@ -48,13 +49,13 @@ def unneeded(names: list[Records], keep: int, pinned: Collection[str] = ()) -> d
     needed |= {file for version in needed & versions for file in _partitions_of(version)}
 
     # A folder of raw data that holds all the outputs does not make them raw data.
-    raw = {path for path in raw if not any(records.out.is_relative_to(path) for records in names)}
+    raw = {path for path in raw if not any(_plain(records.out).is_relative_to(path) for records in names)}
     around_raw = {folder for path in raw for folder in (path, *path.parents)}
-    needed = {path.resolve() for path in needed}
+    spared = {_plain(path.resolve()) for path in needed} | around_raw
     found = {
         path: _own_files(path)
         for path in stored
-        if (real := path.resolve()) not in needed and real not in around_raw and raw.isdisjoint(real.parents)
+        if (real := _plain(path.resolve())) not in spared and raw.isdisjoint(real.parents)
     }
     return {path: files for path, files in found.items() if files or not files_in(path)}
 
@@ -64,6 +65,8 @@ def delete(path: Path, files: list[Path]) -> None:
     # Without its about.json a folder is no version, so an interruption leaves no half of one.
     for file in sorted(files, key=lambda file: file.name != ABOUT):
         file.unlink(missing_ok=True)
+    if is_remote(path):  # it has no empty folders, and there `rmdir` would delete a full one
+        return
     folders = {path, path / path.parent.name}
     folders |= {folder for file in files for folder in file.parents if folder.is_relative_to(path)}
     if is_unfinished(path):
@@ -78,20 +81,28 @@ def _needed_by(runs: list[RunRecord], records: Records) -> set[Path]:
         records.out / entry["path"] / entry["version"] for run in runs for entry in run.datasets.values()
     }
     tasks = {task for run in runs for node in run.nodes.values() for task in node.tasks}
-    tasks |= {task for receipt in records.last_receipts() for task in receipt.tasks}
-    for receipt in (records.partitions / f"{task}.json" for task in tasks):
-        if receipt.exists():
-            needed |= {receipt, *(part.path for result in results_in(receipt) for part in result.values())}
+    tasks |= {task for entry in records.cache.all_last() for task in entry.tasks}
+    for entry in (records.partitions / f"{task}.json" for task in tasks):
+        if entry.exists():
+            needed |= {entry, *(part.path for result in results_in(entry) for part in result.values())}
     return needed
 
 
 def _stored(top: Path) -> Iterator[Path]:
     """The versions, the partitions, and what an interrupted run left."""
-    for folder, inner, files in os.walk(top):
-        paths = [Path(folder, name) for name in sorted(inner + files)]
-        found = [path for path in paths if is_unfinished(path) or is_version(path) or is_partition(path)]
-        yield from (path for path in found if not path.is_symlink())
-        inner[:] = sorted(set(inner) - {path.name for path in found})
+    for path in sorted(top.iterdir()) if top.is_dir() else ():
+        if path.is_symlink():
+            continue
+        uploaded_in_part = is_remote(path) and VERSION.fullmatch(path.name)
+        if is_unfinished(path) or is_partition(path) or uploaded_in_part or is_version(path):
+            yield path
+        else:
+            yield from _stored(path)
+
+
+def _plain(path: object) -> PurePosixPath:
+    """A path or URL that compares by its text alone."""
+    return PurePosixPath(str(path).replace(os.sep, "/"))
 
 
 def _was_edited(version: Path) -> bool:
@@ -110,8 +121,7 @@ def _own_files(path: Path) -> list[Path]:
 
 
 def _partitions_of(version: Path) -> list[Path]:
-    dataset = Partitioned(version.parent.as_posix())
-    manifest = dataset.path(version.name)
+    manifest = version / version.parent.name
     if not (read_record(version / ABOUT).get("partitioned") and manifest.exists()):
         return []
-    return [partition.path for partition in dataset.read(manifest, {}).values()]
+    return [partition.path for partition in Partitioned().read(manifest, {}).values()]

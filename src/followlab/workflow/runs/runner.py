@@ -1,70 +1,69 @@
-"""The Kedro runner behind `kedro run`: it refreshes the nodes, records the run and shows its results."""
+"""One run: it takes the lock, refreshes the nodes, keeps the record and shows the results."""
 
 import atexit
 import gc
 import re
+import subprocess
+from collections.abc import Mapping
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import click
-from kedro.io import CatalogProtocol
+from kedro.framework.project import pipelines, settings
+from kedro.io import MemoryDataset
 from kedro.pipeline import Node, Pipeline
-from kedro.runner import AbstractRunner
 from pluggy import PluginManager
 
-from followlab.core.errors import InputError
+from followlab.core.errors import NOT_AMONG_MODELS, InputError, nearest
 from followlab.core.listing import list_files
 from followlab.core.outputs import HASHES
 from followlab.core.progress import listening, progress
 from followlab.parallel.tasks import spread_over
 from followlab.parallel.threads import one_thread
 from followlab.parallel.turns import run_in_turns
+from followlab.workflow import optional
 from followlab.workflow.cache.hashes import Hashes
-from followlab.workflow.cache.refresh import OPTIONAL, Refresh
-from followlab.workflow.config import Context
+from followlab.workflow.cache.refresh import Refresh
+from followlab.workflow.config import ConfigLoader
 from followlab.workflow.console.results import print_results
 from followlab.workflow.console.terminal import Terminal
+from followlab.workflow.parameters import RunSettings
 from followlab.workflow.runs.records import Records, RunRecord
+from followlab.workflow.runs.selection import DEFAULT, NOT_CHOSEN, select_nodes
 
 MAX_NODES_AT_ONCE = 12  # each holds its inputs in memory while it waits for workers
 
 
-class RefreshRunner(AbstractRunner):
-    """Takes the nodes asked for and all upstream of them in `graph`, so no slice rests on stale inputs."""
+class Run:
+    """A run of the named pipelines with the parameters of `config`."""
 
-    def __init__(
-        self, context: Context, graph: Pipeline, asked: dict[str, Pipeline], git: Any = None
-    ) -> None:
-        super().__init__()
-        self._context, self._graph, self._asked, self._git = context, graph, asked, git
-        self._settings = context.config_loader.parameters
-        self._records = Records(context.located(self._settings.out), self._settings.name)
+    def __init__(self, config: ConfigLoader, project: Path, hooks: PluginManager, names: list[str]) -> None:
+        self._config, self._project, self._hooks = config, project, hooks
+        self._asked = {name: pipelines[name] for name in sorted(names) or [DEFAULT] if name in pipelines}
+        self._settings = config.parameters
+        self._records = Records(config.locate("out", project), self._settings.name)
         self._terminal = Terminal()
-        self.shows_results = True
 
-    def _get_executor(self, max_workers: int) -> None:
-        return None
-
-    def _run(
-        self,
-        pipeline: Pipeline,
-        catalog: CatalogProtocol,
-        hook_manager: PluginManager | None = None,
-        run_id: str | None = None,
-    ) -> None:
-        assert hook_manager is not None
-        pipeline = self._graph.to_nodes(*(node.name for node in pipeline.nodes))
+    def refresh(self, wanted: Pipeline, catalog: Any, show_results: bool = True) -> RunRecord:
+        """Bring the nodes of `wanted` up to date, with all upstream of them."""
+        self._check_source_runs()
+        raw = self._config.locate("raw", self._project)
+        pipeline = select_nodes(wanted, self._asked, pipelines, self._settings.left_out())
+        catalog[NOT_CHOSEN] = MemoryDataset(NOT_AMONG_MODELS)
         with self._records.locked(self._terminal.say), self._terminal, listening(self._terminal.show):
             hashes = Hashes(self._records.folder / HASHES)
-            run = self._describe_run(hashes)
-            refresh = Refresh(pipeline, catalog, self._records, run, hashes)
+            run = self._describe(raw, hashes)
+            refresh = Refresh(
+                pipeline, catalog, self._hooks, self._records, run, hashes, raw, self._provenance(run)
+            )
             _exit_quickly(run)
             hashes.save()
             self._records.save_run(run)
             self._terminal.say(f"Run {run.id} of {run.name}: {run.title}")
             try:
-                self._update_all(pipeline, refresh, run, hook_manager)
-                self._check_purpose(pipeline, refresh)
+                self._update_all(pipeline, refresh, run)
+                _check_purpose(self._asked, pipeline, refresh)
                 run.status = "complete"
             except Exception:
                 run.status = "failed"
@@ -72,29 +71,44 @@ class RefreshRunner(AbstractRunner):
             finally:
                 self._records.save_run(run)
                 hashes.save()
-        if self.shows_results:
+        if show_results:
             print_results(self._terminal.console, pipeline, refresh, run, self._records.out)
+        return run
 
-    def _describe_run(self, hashes: Hashes) -> RunRecord:
-        raw = self._context.located(self._settings.raw)
+    def _check_source_runs(self) -> None:
+        """A parameter such as `drivers_from` must name something that has been run."""
+        for key, name in self._settings.source_runs().items():
+            if name == self._settings.name:
+                raise InputError(f"{key}={name} is this run's own name. Give this run another with name=.")
+            if name not in (names := [records.name for records in Records.all_in(self._records.out)]):
+                raise InputError(
+                    f"{key}={name}: {self._settings.out} has no outputs of that name. {nearest(name, names)}"
+                )
+
+    def _describe(self, raw: Path, hashes: Hashes) -> RunRecord:
         listing = list_files(raw)
         return RunRecord(
             id=self._records.new_run_id(),
-            env=self._context.config_loader.source,
+            env=self._config.source,
             pipelines=list(self._asked),
-            parameters=self._context.config_loader["parameters"],
+            parameters=self._config["parameters"],
             raw_path=str(raw),
-            raw=hashes.files(listing.files, "Checking raw files"),
+            raw=hashes.sources(listing.files, "Checking raw files"),
             raw_links=listing.links,
-            code={"version": version("followlab"), "git": self._git},
+            code={"version": version("followlab"), "git": _commit_of(self._project)},
         )
 
-    def _update_all(self, pipeline: Pipeline, refresh: Refresh, run: RunRecord, hooks: PluginManager) -> None:
+    def _provenance(self, run: RunRecord) -> dict[str, Any]:
+        ours = type(self._settings).model_fields.keys() - RunSettings.model_fields.keys()
+        parameters = {key: value for key, value in run.parameters.items() if key in ours}
+        return {"followlab": run.code["version"], "parameters": parameters, "raw": run.raw}
+
+    def _update_all(self, pipeline: Pipeline, refresh: Refresh, run: RunRecord) -> None:
         def update(node: Node) -> None:
             with listening(self._terminal.show, node.name):
                 progress("", 0, 1)
-                record = refresh.update(node, hooks)
-            not_asked = OPTIONAL in node.tags and bool(refresh.reasons(node.outputs))
+                record = refresh.update(node)
+            not_asked = optional.marks(node) and bool(refresh.reasons(node.outputs))
             self._terminal.node_ended(node.name, record, quietly=not_asked)
             if record.ran:
                 self._records.save_run(run)
@@ -104,16 +118,29 @@ class RefreshRunner(AbstractRunner):
         with one_thread(), spread_over(self._settings.workers, self._settings.scheduler) as workers:
             # One node more than there are workers keeps a task ready for each.
             at_once = min(workers.count + (workers.count > 1), MAX_NODES_AT_ONCE)
-            run_in_turns(needs, update, at_once, {node for node in needs if OPTIONAL in node.tags})
+            run_in_turns(needs, update, at_once, set(filter(optional.marks, needs)))
 
-    def _check_purpose(self, pipeline: Pipeline, refresh: Refresh) -> None:
-        """A pipeline of which no final node has a result did not do what it was asked for."""
-        for asked in self._asked.values():
-            part = asked & pipeline
-            final = Pipeline(node for node in part.nodes if part.outputs() >= set(node.outputs))
-            outputs = (final - final.only_nodes_with_tags(OPTIONAL)).outputs() or final.outputs()
-            if outputs and outputs <= refresh.unavailable.keys():
-                raise InputError("\n".join(refresh.reasons(sorted(outputs))))
+
+def _check_purpose(asked: Mapping[str, Pipeline], pipeline: Pipeline, refresh: Refresh) -> None:
+    """A pipeline of which no final node has a result did not do what it was asked for."""
+    for whole in asked.values():
+        names = {node.name for node in whole.nodes}
+        part = [node for node in pipeline.nodes if node.name in names]
+        used = {name for node in part for name in node.inputs}
+        final = [node for node in part if used.isdisjoint(node.outputs)]
+        final = [node for node in final if not optional.marks(node)] or final
+        outputs = {name for node in final for name in node.outputs}
+        if outputs and outputs <= refresh.unavailable.keys():
+            raise InputError("\n".join(refresh.reasons(sorted(outputs))))
+
+
+def _commit_of(folder: Path) -> dict[str, Any] | None:
+    command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
+    try:
+        text = subprocess.check_output(command, cwd=folder, stderr=subprocess.DEVNULL, text=True).strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return {"commit_sha": text.removesuffix("-dirty"), "dirty": text.endswith("-dirty")}
 
 
 def _exit_quickly(run: RunRecord) -> None:
@@ -122,5 +149,6 @@ def _exit_quickly(run: RunRecord) -> None:
     That sweep also closes forgotten files, so it stays wherever a user's own code may have opened one.
     """
     packages = {re.split("[.:/]", name)[0] for name in run.modules}
-    if click.get_current_context(silent=True) and packages == {"followlab"}:
+    hooks = {type(hook).__module__.partition(".")[0] for hook in settings.HOOKS}
+    if click.get_current_context(silent=True) and packages | hooks == {"followlab"}:
         atexit.register(gc.freeze)

@@ -7,7 +7,7 @@ from pathlib import Path
 from followlab.core.errors import Unsupported
 from followlab.core.imports import resolve
 from followlab.parallel.tasks import parallel_map
-from followlab.workflow.datasets.partitions import map_partitions
+from followlab.workflow.cache.tasks import map_partitions
 
 DIGITS = 6
 

@@ -3,9 +3,9 @@ from typing import Literal
 from pydantic import PositiveFloat
 
 from followlab.core.settings import Settings
-from followlab.workflow.catalog import Catalog
-from followlab.workflow.config import BaseParameters, ConfigLoader, Context
-from followlab.workflow.session import RefreshSession
+from followlab.workflow.config import ConfigLoader
+from followlab.workflow.context import Context
+from followlab.workflow.parameters import BaseParameters
 
 
 class Learner(Settings):
@@ -25,9 +25,7 @@ class Loader(ConfigLoader):
     model = Parameters
 
 
-SESSION_CLASS = RefreshSession
 CONTEXT_CLASS = Context
-DATA_CATALOG_CLASS = Catalog
 CONFIG_LOADER_CLASS = Loader
 CONFIG_LOADER_ARGS = {"base_env": "base", "default_run_env": "demo", "merge_strategy": {"parameters": "soft"}}
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")

@@ -1,0 +1,1 @@
+from followlab.cli import cli, run  # noqa: F401
