@@ -1,4 +1,4 @@
-"""Our training task as a gymnasium environment, with stable-baselines3 agents that see what ours see."""
+"""stable-baselines3 agents on `followlab/CarFollowing-v0`, which see what our learners see."""
 
 import math
 
@@ -7,80 +7,56 @@ import numpy as np
 import torch
 from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
-from stable_baselines3.common.vec_env import DummyVecEnv
+from stable_baselines3.common.vec_env import VecEnv
 
 from followlab.drivers.base import Driver
 from followlab.drivers.networks import FEATURES, Scaler, features
 from followlab.learning.rl.experience import TRACKING_INPUTS, tracking_state
 from followlab.learning.trainer import fit_scaler
-from followlab.simulation.batch import steps_in
-from followlab.simulation.rewards import Outcome, weighted_terms
+from followlab.simulation.spaces import ACTION_UNIT
 
-ACTION_RANGE = (
-    3.0  # m/s² either way: the peer scales its noise to the range, and learns faster in a tight one
-)
+# m/s² either way: the peer scales its noise to the range, and learns faster in a tight one.
+ACTION_RANGE = 3.0
 
 
-class Windows:
-    """Hands out our sampler's windows one at a time."""
+class PeerEnv(VecEnv):
+    """Our vectorised environment for the peer, which would otherwise step each episode in a loop."""
 
-    def __init__(self, events, settings, seed):
-        self.events, self.settings, self.rng, self.ready = events, settings, np.random.default_rng(seed), []
+    def __init__(self, env, scaler, seed):
+        self.env, self.scaler = env, scaler
+        env.reset(seed=seed)
+        observations = gymnasium.spaces.Box(-np.inf, np.inf, (TRACKING_INPUTS,), np.float32)
+        super().__init__(env.num_envs, observations, gymnasium.spaces.Box(-ACTION_RANGE, ACTION_RANGE, (1,)))
 
-    def next(self):
-        if not self.ready:
-            drawn = self.events.sample(
-                self.rng, 512, self.settings.window_s, hold=steps_in(self.settings.hold_s)
-            )
-            columns = (drawn.gap, drawn.speed, drawn.leader_speed, drawn.leader_travel, drawn.recorded.sum(0))
-            self.ready = list(zip(*(column.t().tolist() for column in columns), strict=True))
-        return self.ready.pop()
+    def inputs(self, observation, info):
+        gap, speed, closing_speed = torch.from_numpy(observation).T
+        errors = (
+            gap - torch.from_numpy(info["recorded_gap"]),
+            speed - torch.from_numpy(info["recorded_speed"]),
+        )
+        return tracking_state(
+            self.scaler.forward(features(gap, speed, speed - closing_speed)), *errors
+        ).numpy()
 
+    def reset(self):
+        return self.inputs(*self.env.reset())
 
-class Following(gymnasium.Env):
-    """In plain floats, the quickest way to write one; `check` holds it to our reward and inputs."""
+    def step_async(self, actions):
+        self.actions = actions
 
-    observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (TRACKING_INPUTS,), np.float32)
-    action_space = gymnasium.spaces.Box(-ACTION_RANGE, ACTION_RANGE, (1,), np.float32)
+    def step_wait(self):
+        observation, reward, terminated, truncated, info = self.env.step(self.actions / ACTION_UNIT)
+        inputs, ended, infos = self.inputs(observation, info), terminated | truncated, [{} for _ in reward]
+        for place in np.flatnonzero(ended):
+            infos[place] = {"terminal_observation": inputs[place], "TimeLimit.truncated": truncated[place]}
+        if ended.any():
+            inputs = self.inputs(*self.env.reset(options={"reset_mask": ended}))
+        return inputs, reward, ended, infos
 
-    def __init__(self, windows, scaler, settings):
-        self.windows, self.settings = windows, settings
-        self.scales = list(zip(scaler.mean.tolist(), scaler.std.tolist(), strict=True))
+    def get_attr(self, attr_name, indices=None):
+        return [getattr(self.env, attr_name)] * self.num_envs
 
-    def reset(self, *, seed=None, options=None):
-        self.gaps, self.speeds, self.leader_speeds, self.travel, self.rows = self.windows.next()
-        self.row, self.gap, self.speed = 0, self.gaps[0], self.speeds[0]
-        return self.observe(), {}
-
-    def observe(self):
-        gap, speed, row = max(self.gap, 0.1), self.speed, self.row
-        raw = (math.log(gap), speed, speed - self.leader_speeds[row], math.log(gap / (speed + 2)))
-        scaled = [(value - mean) / spread for value, (mean, spread) in zip(raw, self.scales, strict=True)]
-        errors = [math.asinh((self.gap - self.gaps[row]) / 5), math.asinh(speed - self.speeds[row])]
-        return np.array(scaled + errors, np.float32)
-
-    def step(self, action):
-        dt, weights = self.settings.hold_s, self.settings.reward
-        speed = max(self.speed + float(action[0]) * dt, 0.0)
-        self.gap += self.travel[self.row] - (self.speed + speed) * dt / 2
-        self.speed, self.row = speed, self.row + 1
-        recorded = self.speeds[self.row]
-        reward = weights.gap * 8 * (1 - math.sqrt(1 + ((self.gap - self.gaps[self.row]) / 10) ** 2))
-        reward -= weights.speed * math.log(max(abs(speed - recorded) / max(recorded, 1.0), 0.01))
-        crashed = self.gap <= 0
-        if crashed:
-            reward = (reward - weights.crash) / (1 - self.settings.discount)
-        return self.observe(), reward, crashed, self.row + 1 >= self.rows, {}
-
-    def check(self, scaler):
-        self.reset()
-        state, reward, *_ = self.step([0.2])
-        now = (self.gap, self.speed, self.leader_speeds[1], self.gaps[1], self.speeds[1], 0.2, 0.0)
-        ours = Outcome(*torch.tensor(now)[:, None])
-        seen = scaler(features(ours.gap, ours.speed, ours.leader_speed))
-        errors = (ours.gap - ours.recorded_gap, ours.speed - ours.recorded_speed)
-        np.testing.assert_allclose(state, tracking_state(seen, *errors)[0], atol=1e-4)
-        np.testing.assert_allclose(reward, weighted_terms(ours, self.settings.reward), atol=1e-4)
+    set_attr = env_method = env_is_wrapped = close = None  # training needs none of these
 
 
 class Inputs(BaseFeaturesExtractor):
@@ -107,9 +83,10 @@ class PeerDriver(Driver):
 def make_peer(algorithm, events, settings, seed, environments, **tuned):
     scaler = Scaler()
     fit_scaler(scaler, events)
-    windows = Windows(events, settings, seed)
-    Following(windows, scaler, settings).check(scaler)
-    vector = DummyVecEnv([lambda: Following(windows, scaler, settings)] * environments)
+    task = settings.model_dump(include={"window_s", "hold_s", "reward", "discount"})
+    vector = PeerEnv(
+        gymnasium.make_vec("followlab/CarFollowing-v0", environments, events=events, **task), scaler, seed
+    )
     network = {
         "features_extractor_class": Inputs,
         "share_features_extractor": False,

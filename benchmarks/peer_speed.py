@@ -14,8 +14,8 @@ from peer_environment import make_peer
 from recordings import training_events
 from stable_baselines3.common.callbacks import BaseCallback
 
-from followlab.learning.jobs import Job, run, task_of
-from followlab.learning.registry import ALGORITHMS
+from followlab.learning.jobs import run, task_of
+from followlab.learning.training import job_of
 from followlab.simulation.rollout import rollout
 
 SHARE_OF_IDM = 0.85
@@ -73,9 +73,7 @@ class Watch(BaseCallback):
 
 
 def race_ours(model, events, seed, start):
-    job = Job(
-        model, ALGORITHMS[model].learn, ALGORITHMS[model].settings(checks=1), seed=seed
-    )  # checks score, and change no update
+    job = job_of(model, "all", seed, 0, {"checks": 1})  # checks score, and change no update
     task, race = task_of(job, events), start()
     with contextlib.suppress(Finished):
         run(job, replace(task, on_round=race.look))
@@ -83,7 +81,7 @@ def race_ours(model, events, seed, start):
 
 
 def race_peer(model, events, seed, start, **tuned):
-    job = Job(model, ALGORITHMS[model].learn, ALGORITHMS[model].settings())
+    job = job_of(model, "all", seed, 0, {})
     agent, driver = make_peer(
         model, task_of(job, events).train, job.settings, seed, **PEER_SETTINGS[model] | tuned
     )
@@ -94,7 +92,7 @@ def race_peer(model, events, seed, start, **tuned):
 
 
 def starting_gate(events, limit_s):
-    job = Job("idm", ALGORITHMS["idm"].learn, ALGORITHMS["idm"].settings(event_fits=0))
+    job = job_of("idm", "all", 0, 0, {"event_fits": 0})
     task = task_of(job, events)
     windows = task.split("validation").whole()
 
