@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from followlab.core.intervals import ALPHA
-from followlab.pipelines.models import made
+from followlab.pipelines.model_inputs import made
 from followlab.scoring.leaderboard import score_tables
 
 

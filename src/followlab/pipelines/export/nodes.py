@@ -13,7 +13,7 @@ from followlab.export.bundles import onnx_bundle
 from followlab.export.sumo_bundle import SumoBundle
 from followlab.learning.custom import CustomModel
 from followlab.parallel.threads import one_thread
-from followlab.pipelines.models import all_driver_code, made
+from followlab.pipelines.model_inputs import made
 from followlab.pipelines.wiring import available
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,9 @@ def export_onnx(
     until = CHECKED_S + max(describe(saved)["warmup_s"] for saved in drivers)
     checked = events[events["event"].isin(longest) & (events["time"] <= until)]
     with one_thread():
-        bundle = onnx_bundle(drivers, checked, all_driver_code(driver_code, custom))
+        bundle = onnx_bundle(
+            drivers, checked, [*driver_code, *(model.driver_code for model in custom.values())]
+        )
     return bundle.files, pd.DataFrame(bundle.rows)
 
 

@@ -6,7 +6,8 @@ from kedro.pipeline import Node, Pipeline
 
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipelines.models import boxes, declared_inputs, every_model
+from followlab.pipelines.model_inputs import every_model
+from followlab.pipelines.models import boxes, declared_inputs
 from followlab.pipelines.wiring import LABEL, node_function
 
 

@@ -10,7 +10,7 @@ from followlab.drivers.store import describe
 from followlab.events.groups import ALL
 from followlab.learning.custom import CustomModel
 from followlab.learning.saved_drivers import load_with
-from followlab.pipelines.models import all_driver_code, made
+from followlab.pipelines.model_inputs import made
 from followlab.simulation.conditions import Conditions
 from followlab.simulation.equilibrium import recorded_flow
 from followlab.simulation.stress import over_seeds, stress_test
@@ -44,7 +44,7 @@ def stress_drivers(
             name: saved for name, saved in drivers.items() if describe(saved)["group"] == ALL
         } or drivers
     conditions = Conditions.of_checked(events[events["split"] != "extra"])
-    code = all_driver_code(driver_code, custom)
+    code = [*driver_code, *(model.driver_code for model in custom.values())]
     stress_one = partial(_stress_one, conditions=conditions, settings=settings, driver_code=code)
     parts = map_partitions(stress_one, drivers, "Stress test")
     summary, cases, gains, flow, platoons = (

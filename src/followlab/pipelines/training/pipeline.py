@@ -72,16 +72,17 @@ class Box:
 
     def scoring(self) -> list[Node]:
         tested = {"drivers": f"{self.model}.fitted_drivers", "events": "test_events", **PROTOCOL}
-        driver_code = [self.algorithm.driver_code]
         if self.model == CUSTOM:
-            tested, driver_code = tested | parameters(CUSTOM), []
+            score, tested = (
+                node_function("training.scoring_nodes:score_custom_drivers"),
+                tested | parameters(CUSTOM),
+            )
+        else:
+            score = node_function(
+                "training.scoring_nodes:score_drivers", driver_code=[self.algorithm.driver_code]
+            )
         return [
-            self.node(
-                "score_on_test_events",
-                node_function("training.scoring_nodes:score_drivers", driver_code=driver_code),
-                tested,
-                ["rollouts", "event_scores", "scores"],
-            ),
+            self.node("score_on_test_events", score, tested, ["rollouts", "event_scores", "scores"]),
             self.node(
                 "cross_validate",
                 node_function("training.nodes:cross_validate", **self.learner),
