@@ -9,7 +9,7 @@ import pytest
 import followlab
 
 NAMES = {
-    *("load", "read_events", "train", "drive", "follow", "score", "compare", "calibrate"),
+    *("load", "run", "read_events", "train", "drive", "follow", "score", "compare", "calibrate"),
     *("Driver", "as_driver", "load_driver", "save_driver", "load_reward", "Algorithm"),
 }
 
@@ -47,4 +47,4 @@ def test_every_argument_is_documented(name):
     arguments = re.split(r"\n(?:Args|Attributes):\n", text)[1].partition("\nReturns:")[0]
     signature = inspect.signature(thing.__init__ if inspect.isclass(thing) else thing)
     assert re.findall(r"(?m)^    \**(\w+): \S", arguments) == [p for p in signature.parameters if p != "self"]
-    assert signature.return_annotation is None or "\nReturns:\n" in text
+    assert signature.return_annotation in (None, "None") or "\nReturns:\n" in text

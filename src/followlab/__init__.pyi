@@ -8,6 +8,7 @@ from .learning.algorithm import Algorithm as Algorithm
 from .learning.calibration.calibrate import calibrate as calibrate
 from .learning.training import train as train
 from .project import load as load
+from .project import run as run
 from .reading import read_events as read_events
 from .scoring.metrics import score as score
 from .simulation.rollout import drive as drive

@@ -102,7 +102,7 @@ class GraphDriver(PolicyDriver):
         self.module = Graph(nodes, weights)
 
     def act(self, observations: Tensor) -> Tensor:
-        return self.module.forward(observations)
+        return self.module(observations)
 
 
 class FunctionDriver(PolicyDriver):
