@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from followlab.events.screening import replay_error
 from followlab.scoring.metrics import score, score_events
-from followlab.scoring.replay import replay_error
 from followlab.simulation.rollout import drive
 from tests.known_drivers import Constant, simulated_events, steady_event
 

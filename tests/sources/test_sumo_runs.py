@@ -8,7 +8,7 @@ import pytest
 
 from followlab.core.errors import InputError
 from followlab.events.extraction import extract_events
-from followlab.scoring.replay import replay_error
+from followlab.events.screening import replay_error
 from followlab.sources.ingest import read_tracks
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.settings import TrackSettings

@@ -29,6 +29,11 @@ def replay_residuals(events: pd.DataFrame) -> np.ndarray:
     return residual - np.repeat(residual[starts[:-1]], np.diff(starts))
 
 
+def replay_error(events: pd.DataFrame) -> float:
+    """Gap MSE, m², of driving the recorded speeds: the floor under every score on these events."""
+    return float(np.mean(replay_residuals(events) ** 2))
+
+
 def without_contradictions(events: pd.DataFrame) -> Screened:
     """Drop the events whose gaps do not follow from their speeds; refuse the table if that is most."""
     starts, gap = event_starts(events), events["gap"].to_numpy(float)

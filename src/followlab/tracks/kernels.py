@@ -1,8 +1,4 @@
-"""How the loops of this package are compiled.
-
-A first run waits for the compiler, which takes far longer over an allocation, a sort or an array expression
-than over a loop. So kernels are plain loops that fill arrays which their callers made.
-"""
+"""How the loops of this package are compiled."""
 
 from typing import Any
 

@@ -19,9 +19,8 @@ def smooth(values: np.ndarray, starts: np.ndarray, sigma_s: float) -> np.ndarray
     radius = round(3 * sigma_s * RATE)
     if radius < 2:
         return values
-    bell, fitted = np.exp(-0.5 * (np.arange(-radius, radius + 1) * DT / sigma_s) ** 2), values.copy()
-    _fit_parabolas(read_only(values), starts, bell, fitted)
-    return fitted
+    bell = np.exp(-0.5 * (np.arange(-radius, radius + 1) * DT / sigma_s) ** 2)
+    return _fit_parabolas(read_only(values), starts, bell)
 
 
 @njit(fastmath=True)
@@ -40,8 +39,8 @@ def _parabola_weights(bell: np.ndarray, before: int, after: int) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True)
-def _fit_parabolas(values: np.ndarray, starts: np.ndarray, bell: np.ndarray, fitted: np.ndarray) -> None:
-    radius = len(bell) // 2
+def _fit_parabolas(values: np.ndarray, starts: np.ndarray, bell: np.ndarray) -> np.ndarray:
+    radius, fitted = len(bell) // 2, values.copy()
     inner = _parabola_weights(bell, radius, radius)
     for track in range(len(starts) - 1):
         begin, end = starts[track], starts[track + 1]
@@ -54,6 +53,7 @@ def _fit_parabolas(values: np.ndarray, starts: np.ndarray, bell: np.ndarray, fit
             for k in range(len(window)):
                 change += weights[k] * (window[k] - here)
             fitted[row] = here + change
+    return fitted
 
 
 def derivative(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -81,16 +81,12 @@ def smoothed_derivative(values: np.ndarray, starts: np.ndarray, order: int, sigm
         values = derivative(values, starts)
     sigma = max(sigma_s / DT, 1e-3)
     radius = int(4 * sigma + 0.5)
-    means = np.empty(len(values))
-    _inner_means(values, starts, order, np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2), means)
-    return means
+    return _inner_means(values, starts, order, np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2))
 
 
 @kernel
-def _inner_means(
-    values: np.ndarray, starts: np.ndarray, edge: int, bell: np.ndarray, means: np.ndarray
-) -> None:
-    radius = len(bell) // 2
+def _inner_means(values: np.ndarray, starts: np.ndarray, edge: int, bell: np.ndarray) -> np.ndarray:
+    radius, means = len(bell) // 2, np.empty(len(values))
     for track in range(len(starts) - 1):
         first, last = starts[track] + edge, starts[track + 1] - 1 - edge
         for row in range(starts[track], starts[track + 1]):
@@ -100,8 +96,10 @@ def _inner_means(
                 total += bell[other - centre + radius] * values[other]
                 weight += bell[other - centre + radius]
             means[row] = total / weight if weight > 0 else np.nan
+    return means
 
 
+@kernel
 def chords(
     x: np.ndarray, y: np.ndarray, starts: np.ndarray, least_m: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -110,20 +108,6 @@ def chords(
     Returns each chord's first and last row, and the chord that leads to each row: -1 if the track has none.
     """
     first, last, chord = np.empty(len(x), np.int64), np.empty(len(x), np.int64), np.full(len(x), -1)
-    count = _cut_chords(read_only(x), read_only(y), starts, least_m, first, last, chord)
-    return first[:count], last[:count], chord
-
-
-@kernel
-def _cut_chords(
-    x: np.ndarray,
-    y: np.ndarray,
-    starts: np.ndarray,
-    least_m: float,
-    first: np.ndarray,
-    last: np.ndarray,
-    chord: np.ndarray,
-) -> int:
     count = 0
     for track in range(len(starts) - 1):
         anchor = starts[track]
@@ -136,7 +120,7 @@ def _cut_chords(
                 anchor, count = row, count + 1
         for covered in range(anchor, starts[track + 1]):
             chord[covered] = chord[anchor]
-    return count
+    return first[:count], last[:count], chord
 
 
 def heading_and_speed(x: np.ndarray, y: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -144,7 +128,7 @@ def heading_and_speed(x: np.ndarray, y: np.ndarray, starts: np.ndarray) -> tuple
     vx, vy = derivative(x, starts), derivative(y, starts)
     heading, speed = np.arctan2(vy, vx), np.sqrt(vx * vx + vy * vy)
     slow = np.flatnonzero(speed < _STEADY_SPEED)
-    first, last, chord = chords(x, y, starts, _HEADING_BASE_M)
+    first, last, chord = chords(read_only(x), read_only(y), starts, _HEADING_BASE_M)
     heading[slow[chord[slow] < 0]] = np.nan
     slow = slow[chord[slow] >= 0]
     first, last = first[chord[slow]], last[chord[slow]]

@@ -47,22 +47,11 @@ def find_leaders(tracks: pd.DataFrame, paths: Paths, lanes: Lanes, settings: Tra
     return leader
 
 
+@kernel
 def measure_gaps(paths: Paths, leader: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The gap, bumper to bumper along the follower's path, and how far the leader is left of that path."""
     gap, offset = np.full(len(leader), np.nan), np.zeros(len(leader))
-    _measure_gaps(paths, leader, np.zeros(len(leader)), np.zeros(len(leader)), gap, offset)
-    return gap, offset
-
-
-@kernel
-def _measure_gaps(
-    paths: Paths,
-    leader: np.ndarray,
-    turned: np.ndarray,
-    swept: np.ndarray,
-    gap: np.ndarray,
-    offset: np.ndarray,
-) -> None:
+    turned, swept = np.zeros(len(leader)), np.zeros(len(leader))
     paths = _borrowed_paths(paths)
     points = paths.points
     # A path that will move inward on a bend is shorter than the lane; running sums give by how much.
@@ -78,6 +67,7 @@ def _measure_gaps(
                 crossed = abs(points[last, ACROSS] - points[first, ACROSS])
                 along += shorter * min(max(crossed / _WANDER_M - 1, 0), 1)
             gap[row], offset[row] = along - points[row, HALF_LENGTH] - points[other, HALF_LENGTH], link.across
+    return gap, offset
 
 
 @inlined

@@ -40,8 +40,7 @@ def trace_paths(
     """Lay out the paths of tracks that have centre positions, headings and lengths."""
     x, y, heading = (read_only(tracks[name].to_numpy()) for name in ("x", "y", "heading"))
     scene = codes(tracks["scene"])
-    points, turn = np.empty((len(tracks), 8)), np.empty(len(starts) - 1)
-    _to_own_axes(x, y, heading, starts, starts_of(scene[starts[:-1]]), points, turn)
+    points, turn = _to_own_axes(x, y, heading, starts, starts_of(scene[starts[:-1]]))
     track = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
     supported = _set_road_directions(points, starts, track, scene, heading, turn)
     points[:, Z] = tracks["z"].to_numpy() if "z" in tracks else 0
@@ -61,18 +60,13 @@ def trace_paths(
 
 @kernel
 def _to_own_axes(
-    x: np.ndarray,
-    y: np.ndarray,
-    heading: np.ndarray,
-    starts: np.ndarray,
-    scenes: np.ndarray,
-    points: np.ndarray,
-    turn: np.ndarray,
-) -> None:
+    x: np.ndarray, y: np.ndarray, heading: np.ndarray, starts: np.ndarray, scenes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Put each scene's longest journey on the x axis, so that its grid turns and moves with the data.
 
-    `turn` gets the angle by which each track was turned.
+    Returns the points, with X and Y filled, and the angle by which each track was turned.
     """
+    points, turn = np.empty((len(x), 8)), np.empty(len(starts) - 1)
     for scene in range(len(scenes) - 1):
         origin = starts[scenes[scene]]
         longest, angle = 1.0, heading[origin]
@@ -87,6 +81,7 @@ def _to_own_axes(
         for row in range(starts[scenes[scene]], starts[scenes[scene + 1]]):
             dx, dy = x[row] - x[origin], y[row] - y[origin]
             points[row, X], points[row, Y] = dx * cos + dy * sin, dy * cos - dx * sin
+    return points, turn
 
 
 def _set_road_directions(
@@ -99,7 +94,7 @@ def _set_road_directions(
 ) -> np.ndarray:
     """Fill COS and SIN. Returns where other traffic, and not the vehicle's own path, gave the direction."""
     x, y = points[:, X].copy(), points[:, Y].copy()
-    first, last, chord = chords(x, y, starts, _CHORD_M)
+    first, last, chord = chords(read_only(x), read_only(y), starts, _CHORD_M)
     supported = np.zeros(len(x), bool)
     if len(first):
         x0, y0, x1, y1 = x[first], y[first], x[last], y[last]

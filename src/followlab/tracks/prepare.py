@@ -107,14 +107,8 @@ def _commonest(code: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 def _medians(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Each track's median positive value; NaN if it has none."""
-    changes = values[1:] != values[:-1]
-    changes[starts[1:-1] - 1] = False
-    steps = np.diff(starts)
-    sizes = pd.Series(values if changes.any() else values[starts[:-1]])
-    sizes = sizes.where((sizes > 0) & (sizes < np.inf))
-    if changes.any():
-        sizes = sizes.groupby(np.repeat(np.arange(len(steps)), steps)).median()
-    return sizes.to_numpy()
+    sizes = pd.Series(values).where((values > 0) & (values < np.inf))
+    return sizes.groupby(np.repeat(np.arange(len(starts) - 1), np.diff(starts))).median().to_numpy()
 
 
 def _add_motion(resampled: Resampled, position: str, settings: TrackSettings) -> tuple[int, int]:

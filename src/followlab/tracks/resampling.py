@@ -40,12 +40,12 @@ def unwrap(angle: np.ndarray) -> np.ndarray:
 
 def resample(rows: pd.DataFrame, max_hole_s: float) -> Resampled:
     """Interpolate clean rows onto whole frames. `vehicle` keeps the id that a split track had."""
-    time, x, y = (read_only(rows[name].to_numpy()) for name in ("time", "x", "y"))
+    time = read_only(rows["time"].to_numpy())
     vehicles = starts_of(codes(rows["scene"]), codes(rows["track"]))
     step_s = _native_steps(time, vehicles, rows["scene"])
     new = np.zeros(len(time) + 1, bool)
     new[vehicles] = True
-    _mark_breaks(time, x, y, step_s, float(max_hole_s), new)
+    new[1:-1] |= _breaks(rows, step_s, max_hole_s)
     pieces = np.flatnonzero(new)
     first = np.ceil(time[pieces[:-1]] * RATE - _CLOCK_SLACK).astype(np.int64)
     count = np.floor(time[pieces[1:] - 1] * RATE + _CLOCK_SLACK).astype(np.int64) - first + 1
@@ -53,8 +53,7 @@ def resample(rows: pd.DataFrame, max_hole_s: float) -> Resampled:
     begin, end = pieces[:-1][usable], pieces[1:][usable]
     starts = np.append(0, np.cumsum(count[usable]))
     frame = np.arange(starts[-1]) + np.repeat(first[usable] - starts[:-1], count[usable])
-    nearest, other, weight = np.empty_like(frame), np.empty_like(frame), np.zeros(len(frame))
-    _find_samples(time, begin, end, frame, starts, nearest, other, weight)
+    nearest, other, weight = _find_samples(time, begin, end, frame, starts)
 
     tracks = rows.drop(columns="time")
     if weight.any() or len(nearest) != len(rows):
@@ -93,29 +92,19 @@ def _native_steps(time: np.ndarray, vehicles: np.ndarray, scene: pd.Series) -> n
     return step_s
 
 
-@kernel
-def _mark_breaks(
-    time: np.ndarray, x: np.ndarray, y: np.ndarray, step_s: np.ndarray, max_hole_s: float, new: np.ndarray
-) -> None:
-    for row in range(1, len(time)):
-        step, dx, dy = time[row] - time[row - 1], x[row] - x[row - 1], y[row] - y[row - 1]
-        furthest = JUMP_SPEED * step if JUMP_SPEED * step > JUMP_M else JUMP_M
-        longest_s = step_s[row] + max(max_hole_s, step_s[row] / 2) + 1e-3
-        new[row] |= step > longest_s or dx * dx + dy * dy > furthest * furthest
+def _breaks(rows: pd.DataFrame, step_s: np.ndarray, max_hole_s: float) -> np.ndarray:
+    """Between each two rows, whether there is a hole or a jump."""
+    step, dx, dy = (np.diff(rows[name].to_numpy()) for name in ("time", "x", "y"))
+    hole = step > step_s[1:] + np.maximum(max_hole_s, step_s[1:] / 2) + 1e-3
+    return hole | (dx * dx + dy * dy > np.maximum(JUMP_SPEED * step, JUMP_M) ** 2)
 
 
 @kernel
 def _find_samples(
-    time: np.ndarray,
-    begin: np.ndarray,
-    end: np.ndarray,
-    frame: np.ndarray,
-    starts: np.ndarray,
-    nearest: np.ndarray,
-    other: np.ndarray,
-    weight: np.ndarray,
-) -> None:
-    """For each frame, fill in the two source rows around it, and the weight of the further one."""
+    time: np.ndarray, begin: np.ndarray, end: np.ndarray, frame: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each frame, the two source rows around it, and the weight of the further one."""
+    nearest, other, weight = np.empty_like(frame), np.empty_like(frame), np.zeros(len(frame))
     for piece in range(len(begin)):
         row = begin[piece]
         for step in range(starts[piece], starts[piece + 1]):
@@ -126,6 +115,7 @@ def _find_samples(
             nearest[step], other[step] = near, far
             if abs(now - time[near]) * RATE > _ON_FRAME:
                 weight[step] = (now - time[near]) / (time[far] - time[near])
+    return nearest, other, weight
 
 
 def _interpolate(

@@ -17,9 +17,7 @@ def ward_cuts(points: np.ndarray, counts: Iterable[int]) -> list[np.ndarray]:
     """For each count, every point's cluster, from 0, when the tree is cut into at most that many."""
     centres, place, sizes = np.unique(points, axis=0, return_inverse=True, return_counts=True)
     leaves = len(centres)
-    joined, costs = np.empty((leaves - 1, 2), np.int64), np.empty(leaves - 1)
-    scratch = np.arange(leaves), np.empty(leaves, np.int64), np.empty(leaves)
-    _merge_all(centres.T.copy(), sizes.astype(float), *scratch, joined, costs)
+    joined, costs = _merge_all(centres.T.copy(), sizes.astype(float))
     joined = joined[np.argsort(costs, kind="stable")]
     cuts = (joined[: max(0, leaves - count)].T for count in counts)
     graphs = (coo_array((np.ones(len(a)), (a, b)), (leaves, leaves)) for a, b in cuts)
@@ -27,21 +25,15 @@ def ward_cuts(points: np.ndarray, counts: Iterable[int]) -> list[np.ndarray]:
 
 
 @kernel
-def _merge_all(
-    centres: np.ndarray,
-    sizes: np.ndarray,
-    leaf: np.ndarray,
-    chain: np.ndarray,
-    cost: np.ndarray,
-    joined: np.ndarray,
-    costs: np.ndarray,
-) -> None:
-    """The nearest-neighbour chain. Each merge fills in a leaf of either side, and its cost.
+def _merge_all(centres: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest-neighbour chain. Each merge gives a leaf of either side, and its cost.
 
     The clusters that are left stay in the first columns of `centres`; `leaf` names a member of each.
     """
-    depth = 0
-    for left in range(len(sizes), 1, -1):
+    count, depth = len(sizes), 0
+    leaf, chain, cost = np.arange(count), np.empty(count, np.int64), np.empty(count)
+    joined, costs = np.empty((count - 1, 2), np.int64), np.empty(count - 1)
+    for left in range(count, 1, -1):
         if depth == 0:
             chain[0], depth = 0, 1
         while True:
@@ -77,3 +69,4 @@ def _merge_all(
         for link in range(depth):
             if chain[link] == last:
                 chain[link] = freed
+    return joined, costs

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from followlab.core.columns import as_text, codes, constant, join_tables, starts_of, without_unused
+from followlab.core.columns import as_text, codes, constant, join_tables, ranges, starts_of, without_unused
 from followlab.core.units import RATE
 from followlab.pareto.encounters.correlation import correlation_delays
 from followlab.pareto.encounters.egos import KEY, MOVING, ego_keys
 from followlab.pareto.encounters.exclusions import Encounters, without_repeats
 from followlab.pareto.encounters.zones import Detections, find_detections, zones_facing
 from followlab.pareto.settings import ParetoSettings
+from followlab.tracks.cleaning import owner_keys
 from followlab.tracks.kinematics import smoothed_derivative
 from followlab.tracks.schema import MOTOR_VEHICLES
 
@@ -67,7 +68,8 @@ def find_encounters(tracks: pd.DataFrame, chosen: pd.DataFrame, settings: Pareto
         tracks, starts, velocity, np.nan_to_num(along).round(6), codes(tracks["track"]), leader
     )
 
-    detected = find_detections(_moments(tracks), x, y, heading, rows, settings.zones)
+    moment = tracks.groupby(["scene", "frame"]).ngroup().to_numpy()
+    detected = find_detections(moment, x, y, heading, rows, settings.zones)
     own = {
         name: traffic.at(name, rows)
         for name in ("context", "road", "lane", "x", "y", "speed", "length", "width")
@@ -104,19 +106,8 @@ def _in_order(tracks: pd.DataFrame, context_by: str) -> pd.DataFrame:
     text["vehicle"] = as_text(tracks.get("vehicle", tracks["track"]))
     text |= {name: as_text(tracks[name]) for name in TEXT}
     tracks = tracks[NUMBERS].assign(**text)
-    frame = tracks["frame"].to_numpy(np.int64)
-    track = codes(tracks["scene"]).astype(np.int64) * len(tracks["track"].cat.categories) + codes(
-        tracks["track"]
-    )
-    order = np.argsort(
-        pd.factorize(track, sort=True)[0] * (np.ptp(frame) + 1) + (frame - frame.min()), kind="stable"
-    )
+    order = np.lexsort((tracks["frame"], owner_keys(tracks, ["scene", "track"])))
     return tracks.take(order).reset_index(drop=True)
-
-
-def _moments(tracks: pd.DataFrame) -> np.ndarray:
-    frame = tracks["frame"].to_numpy(np.int64)
-    return pd.factorize(codes(tracks["scene"]).astype(np.int64) * (np.ptp(frame) + 1) + frame)[0]
 
 
 def _direction(vectors: np.ndarray, heading: np.ndarray, shortest: float) -> np.ndarray:
@@ -142,9 +133,8 @@ def _ego_rows(
 
 def _steps_into_stretch(rows: np.ndarray, traffic: _Traffic, steps: pd.DataFrame) -> np.ndarray:
     """How many rows directly above each step are the same ego's preceding frames."""
-    counted = np.arange(len(rows))
-    stretches = starts_of(rows - counted, traffic.first_row(rows), codes(steps["driver"]))
-    return counted - np.repeat(stretches[:-1], np.diff(stretches))
+    stretches = starts_of(rows - np.arange(len(rows)), traffic.first_row(rows), codes(steps["driver"]))
+    return ranges(np.diff(stretches))
 
 
 def _nearest(detected: Detections, eligible: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:

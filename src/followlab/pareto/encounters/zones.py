@@ -65,13 +65,8 @@ def find_detections(
     parts = []
     for begin in range(0, len(ego_rows), EGO_ROWS_AT_ONCE):
         part = slice(begin, begin + EGO_ROWS_AT_ONCE)
-        room = int((stop[part] - first[part]).sum())
-        found, places = np.empty((room, 3), np.int64), np.empty((room, 2))
-        count = _scan(
-            egos[part], ego_rows[part], agents, rows, first[part], stop[part], sectors, reach, found, places
-        )
-        step, agent_row, bits = found[:count].T
-        distance, bearing = places[:count].T
+        found, places = _scan(egos[part], ego_rows[part], agents, rows, first[part], stop[part], sectors)
+        (step, agent_row, bits), (distance, bearing) = found.T, places.T
         parts.append(
             (
                 (step + begin).astype(np.int32),
@@ -93,11 +88,9 @@ def _scan(
     first: np.ndarray,
     stop: np.ndarray,
     sectors: np.ndarray,
-    reach: float,
-    found: np.ndarray,
-    places: np.ndarray,
-) -> int:
-    count = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    room, reach, count = (stop - first).sum(), sectors[:, 0].max(), 0
+    found, places = np.empty((room, 3), np.int64), np.empty((room, 2))
     for step in range(len(egos)):
         for run in range(3):
             for agent in range(first[step, run], stop[step, run]):
@@ -119,4 +112,4 @@ def _scan(
                     found[count, 0], found[count, 1], found[count, 2] = step, agent_rows[agent], bits
                     places[count, 0], places[count, 1] = distance, bearing - 360 * (bearing > 180)
                     count += 1
-    return count
+    return found[:count], places[:count]

@@ -8,9 +8,8 @@ from followlab.core.errors import Unavailable, Unsupported
 from followlab.events.extraction import TRACK_COLUMNS, extract_partition, finish_events
 from followlab.events.funnel import refuse_empty
 from followlab.events.schema import check_events, join_events
-from followlab.events.screening import tell_left_out
+from followlab.events.screening import replay_error, tell_left_out
 from followlab.events.settings import ExtractionSettings
-from followlab.scoring.replay import replay_error
 from followlab.workflow.cache.tasks import map_partitions
 from followlab.workflow.datasets.partitions import Partition, Partitions
 
