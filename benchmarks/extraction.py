@@ -68,7 +68,7 @@ def write_periods(table, path, periods):
 def followlab_events(path):
     """The nodes of `kedro run --pipeline=events`, with their Parquet files and schema checks."""
     source = SourceSettings(format="ngsim")
-    tracks, *_ = ingest(path, source, TrackSettings())
+    tracks, *_ = ingest(path, source, source.label, TrackSettings())
     settings = ExtractionSettings()
     return gather_events(*extract(tracks, settings), settings, source.label)[0]
 

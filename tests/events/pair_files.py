@@ -48,7 +48,7 @@ class Read:
 
     def __init__(self, raw, table=None, source=None, **rules):
         source = source or SourceSettings(format="table", table=table or description())
-        tracks = ingest(raw, source, TrackSettings())[0]
+        tracks = ingest(raw, source, source.label, TrackSettings())[0]
         settings = ExtractionSettings(**rules)
         self.events, self.funnel, self.left_out = gather_events(*extract(tracks, settings), settings, "")
         if isinstance(self.events, Unavailable):
