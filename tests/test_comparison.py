@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from followlab import Algorithm, calibrate, compare, drive, read_events, score, train
+from followlab import Algorithm, calibrate, compare, drive, follow, read_events, score, train
 from followlab.core.errors import InputError
 from followlab.drivers.idm import IDM
 from tests.known_drivers import KeepsHeadway, simulated_events
@@ -73,6 +73,10 @@ def test_calibration_recovers_the_law_and_reads_no_test_event():
         (lambda: train("grpo", EVENTS, group="calm"), "no group 'calm'"),
         (lambda: train("grpo", EVENTS, warmup_s=-1), "negative"),
         (lambda: train("grpo", TEST), "Every event is marked `test`"),
+        (lambda: train("grpo", EVENTS, seed=-1), "seed cannot be negative"),
+        (lambda: follow(KeepsHeadway(), 12, gap=20, speed=12), "one every 0.1 s"),
+        (lambda: follow(KeepsHeadway(), [], gap=20, speed=12), "at least 1 s"),
+        (lambda: score(EVENTS), "the table that `drive"),
         (lambda: calibrate("lstm", EVENTS), "no classic model 'lstm'"),
         (lambda: compare(["idm", "ldm"], EVENTS), "Did you mean 'idm'"),
         (lambda: compare([KeepsHeadway(1), KeepsHeadway(2)], EVENTS), "same name"),

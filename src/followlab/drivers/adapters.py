@@ -86,8 +86,9 @@ class ModuleDriver(PolicyDriver):
             reason = str(error).strip().partition("\n")[0]
             raise InputError(
                 f"This {type(self.module).__name__} cannot be saved as a graph: {reason}\n"
-                "Let its forward be tensor arithmetic alone, with no `if` on a tensor, no NumPy and no "
-                "torch.distributions. Or write it as a subclass of followlab.Driver; see docs/python.md."
+                "Let its forward be tensor arithmetic alone, with no `if` on a tensor, no NumPy, no "
+                "torch.distributions, and `x.shape[0]` for `len(x)`. Or write it as a subclass of "
+                "followlab.Driver; see docs/python.md."
             ) from error
         driver = GraphDriver(**graph.description)
         driver.module.load_state_dict(graph.state_dict())

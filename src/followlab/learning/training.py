@@ -53,6 +53,8 @@ def job_of(model: str | Algorithm, group: str, seed: int, warmup_s: float, setti
     else:
         shown = model if isinstance(model, str) else type(model).__name__
         raise InputError(f"There is no model '{shown}'. {nearest(shown, ALGORITHMS)}")
+    if seed < 0:
+        raise InputError("seed cannot be negative.")
     return Job(name, algorithm.learn, validated(algorithm.settings, settings), group, seed, warmup_s)
 
 

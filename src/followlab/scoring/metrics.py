@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from followlab.core.errors import InputError
 from followlab.events.digests import refuse_learned
 from followlab.scoring.registry import SCORES, terms
 from followlab.simulation.kinematics import is_crash
@@ -50,6 +51,8 @@ def score(driven: pd.DataFrame, *, in_sample: bool = False) -> dict[str, float]:
     Returns:
         Each score by its name, such as `mse_gap` and `crashes`.
     """
+    if "recorded_gap" not in driven:
+        raise InputError("`score` takes the table that `drive(driver, events)` returns.")
     if not in_sample:
         _refuse_learned_in(driven)
     return summarise(event_sums(driven))

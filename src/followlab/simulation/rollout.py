@@ -176,6 +176,8 @@ def follow(
         A row per step: `time, gap, speed, leader_speed`.
     """
     states: dict[str, Any] = {"gap": gap, "speed": speed, "leader_speed": np.asarray(leader_speed, float)}
+    if np.ndim(leader_speed) != 1 or len(leader_speed) <= RATE:
+        raise InputError("leader_speed must be a list or array of speeds, one every 0.1 s for at least 1 s.")
     for name, values in states.items():
         if not np.isfinite(values).all():
             raise InputError(f"{name} holds a value that is missing or infinite.")
