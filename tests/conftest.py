@@ -1,10 +1,14 @@
 import os
+import socket
 import subprocess
 import sys
+import time
+import uuid
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from upath import UPath
 
 pytest_plugins = ["tests.toy_project"]
 
@@ -46,3 +50,30 @@ def kedro_run(tmp_path):
         return subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    """The storage options of a real S3 server on loopback."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    command = [sys.executable, "-m", "moto.server", "--host", "127.0.0.1", "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            while True:
+                assert server.poll() is None
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield {"key": "tester", "secret": "a-secret-of-ours", "endpoint_url": f"http://127.0.0.1:{port}"}
+        finally:
+            server.kill()
+
+
+@pytest.fixture
+def bucket(s3_server):
+    path = UPath(f"s3://{uuid.uuid4().hex}", **s3_server, use_listings_cache=False)
+    path.fs.mkdir(path.path)
+    return path

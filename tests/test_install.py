@@ -11,6 +11,7 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from packaging.utils import canonicalize_name
 
@@ -18,6 +19,14 @@ from followlab.cli.scaffold import COPIED
 
 ROOT = Path(__file__).parents[1]
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+FROM_A_SESSION = """
+from kedro.framework.session import KedroSession
+from kedro.framework.startup import bootstrap_project
+
+bootstrap_project(".")
+with KedroSession.create(runtime_params={"gaps": {"longest": 8}}) as session:
+    session.run(pipeline_names=["gaps"])
+"""
 
 
 def call(*command, cwd):
@@ -57,7 +66,7 @@ def test_every_imported_library_is_declared():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_init_run_and_viz_work_outside_the_checkout(tmp_path, origin):
+def test_a_new_project_runs_and_can_be_extended(tmp_path, origin):
     if origin == "wheel":
         call(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, cwd=tmp_path)
         package = next(tmp_path.glob("*.whl"))
@@ -72,16 +81,58 @@ def test_init_run_and_viz_work_outside_the_checkout(tmp_path, origin):
     )
     assert str(site) in call(python, "-c", "import followlab; print(followlab.__file__)", cwd=tmp_path)
 
-    call(python.with_name("followlab"), "init", "study", cwd=tmp_path)
-    study = tmp_path / "study"
+    call(python.with_name("followlab"), "init", "My study", cwd=tmp_path)
+    study, kedro = tmp_path / "My study", (python, "-m", "kedro")
     budget = "--params=groups=all,iqlearn.rounds=2,iqlearn.checks=1"
-    output = call(python, "-m", "kedro", "run", "--pipeline=train_iqlearn", budget, cwd=study)
+    output = call(*kedro, "run", "--pipeline=train_iqlearn", budget, cwd=study)
     assert "rmspe_gap" in output and "simulated" in output
     assert "complete" in call(python.with_name("followlab"), "runs", cwd=study)
+    if origin == "git":
+        return
 
-    call(python, "-m", "kedro", "viz", "build", "--include-previews", cwd=study)
+    extend(study, kedro)
+    result, calls = study / "data/08_reporting/short_gaps.csv", study / "calls.txt"
+    output = call(*kedro, "run", "--pipeline=gaps", cwd=study)
+    assert re.findall(r"ran (\w+)", output) == ["short_gaps"] and "Kept 10 m and less" in output
+    assert 9 < pd.read_csv(result)["gap"].max() <= 10
+    call(python, "-c", FROM_A_SESSION, cwd=study)
+    assert 7 < pd.read_csv(result)["gap"].max() <= 8
+    call(python, "-c", FROM_A_SESSION, cwd=study)
+    assert calls.read_text().split() == ["short_gaps"] * 2
+    runs = call(python.with_name("followlab"), "runs", cwd=study).splitlines()
+    assert [line.split()[2:6] for line in runs[1:]] == [["gaps", "complete", "ran", n] for n in "110"]
+
+    call(*kedro, "viz", "build", "--include-previews", cwd=study)
     graph = json.loads((study / "build/api/main").read_text())
     assert graph["layers"][0] == "raw" and graph["layers"][-1] == "reporting"
-    scores = next(node for node in graph["nodes"] if node["name"] == "iqlearn.scores")
-    details = json.loads((study / "build/api/nodes" / scores["id"]).read_text())
-    assert details["preview_type"] == "TablePreview" and "rmspe_gap" in details["preview"]["columns"]
+    details = {
+        node["name"]: json.loads((study / "build/api/nodes" / node["id"]).read_text())
+        for node in graph["nodes"]
+        if node["name"] in ("iqlearn.scores", "short_gaps")
+        and node["type"] == ("data" if "." in node["name"] else "task")
+    }
+    assert "rmspe_gap" in details["iqlearn.scores"]["preview"]["columns"]
+    assert "def short_gaps" in details["short_gaps"]["code"]
+
+    # Its own package, in a folder that holds nothing of the project.
+    call(*kedro, "package", cwd=study)
+    wheel = next(study.glob("dist/my_study-*.whl"))
+    call(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel, cwd=tmp_path)
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    conf = f"--conf-source={study / 'dist/conf-my_study.tar.gz'}"
+    given = f"--params=raw={study / 'data/01_raw/demo'},gaps.longest=6"
+    call(python, "-m", "my_study", "--pipelines=gaps", conf, given, cwd=elsewhere)
+    assert 5 < pd.read_csv(elsewhere / "data/08_reporting/short_gaps.csv")["gap"].max() <= 6
+    assert "short_gaps" in (elsewhere / "calls.txt").read_text()
+    assert "complete" in call(python.with_name("followlab"), "runs", "--out=data", cwd=elsewhere)
+
+
+def extend(study, kedro):
+    """The example of docs/project.md: each block goes into the file that its first line names."""
+    call(*kedro, "pipeline", "create", "gaps", cwd=study)
+    page = (ROOT / "docs/project.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```\w+\n# (\S+)(, at its end)?\n(.*?)```", page, re.DOTALL)
+    assert len(blocks) >= 5
+    for name, appended, text in blocks:
+        with (study / name).open("a" if appended else "w", encoding="utf-8") as file:
+            file.write(text)

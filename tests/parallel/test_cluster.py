@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from followlab.cli.scaffold import make_project
 from followlab.core.errors import InputError
 from followlab.core.progress import listening, progress
 from followlab.parallel import cluster
@@ -104,6 +105,26 @@ def test_the_real_pipeline_gives_the_local_results_though_a_worker_is_killed(
     verdicts = match_results(*runs)
     assert "lstm.drivers" in verdicts
     assert {name: verdict for name, verdict in verdicts.items() if verdict not in MATCHES} == {}
+
+
+def test_workers_that_share_no_disk_read_and_write_a_bucket(start_cluster, bucket, s3_server, tmp_path):
+    make_project(study := tmp_path / "study")
+    (study / "conf/local/credentials.yml").write_text(json.dumps({"raw": s3_server, "out": s3_server}))
+    for file in (study / "data/01_raw/demo").iterdir():
+        (bucket / "raw" / file.name).write_bytes(file.read_bytes())
+    command = [sys.executable, "-m", "kedro", "run", "--pipeline=events"]
+    subprocess.run(command, cwd=study, check=True)
+    (study / "data").rename(local := tmp_path / "local")
+
+    address, _ = start_cluster()
+    where = f"--params=raw={bucket / 'raw'},out={bucket / 'out'},scheduler={address}"
+    subprocess.run([*command, where], cwd=study, check=True)
+    with distributed.Client(address, set_as_default=False) as client:
+        log = client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.transition_log))
+    assert {str(entry[0]).rpartition("-")[0] for entry in log} >= {"ingest", "extract"}
+    assert not (study / "data").exists()
+    verdicts = match_results(find_run(local, "last"), local, find_run(bucket / "out", "last"), bucket / "out")
+    assert "events" in verdicts and set(verdicts.values()) == {"identical"}
 
 
 def test_progress_arrives_and_another_installation_is_refused(start_cluster, monkeypatch):

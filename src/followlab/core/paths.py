@@ -1,10 +1,11 @@
 """Local paths and fsspec URLs behind one interface, that of `pathlib.Path`."""
 
+import glob
 import os
 import posixpath
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -71,6 +72,28 @@ def files_in(folder: Path) -> dict[str, Path]:
     root = remote(folder).path.rstrip("/") + "/"
     names = [name.removeprefix(root) for name in remote(folder).fs.find(root) if name.startswith(root)]
     return {name: folder / name for name in sorted(names) if name and not name.endswith("/")}
+
+
+def matching(folder: Path, pattern: str) -> list[Path]:
+    """`folder.glob`, sorted. In a URL, that would take a bracket in the folder's own name for a pattern."""
+    if not is_remote(folder):
+        return sorted(folder.glob(pattern))
+    root = remote(folder).path.rstrip("/") + "/"
+    return [folder / name.removeprefix(root) for name in remote(folder).fs.glob(glob.escape(root) + pattern)]
+
+
+def read_at_once(path: Path) -> bytes:
+    """In one request, so that an object which is replaced meanwhile is read whole, old or new."""
+    return remote(path).fs.cat_file(remote(path).path) if is_remote(path) else path.read_bytes()
+
+
+def delete_file(path: Path) -> None:
+    """In a URL, `unlink` would take the name for a pattern."""
+    with suppress(FileNotFoundError):
+        if is_remote(path):
+            remote(path).fs.rm_file(remote(path).path)
+        else:
+            path.unlink()
 
 
 def relative(path: Path, folder: Path) -> str:

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from followlab.core.paths import matching
 from followlab.workflow.cache.hashes import digest_of
 from followlab.workflow.datasets.files import read_record, write_record
 
@@ -34,7 +35,9 @@ class NodeCache:
         return _read(last.with_name(read_record(last)["file"])) if last.exists() else None
 
     def all_last(self) -> list[CacheEntry]:
-        return [entry for last in self._folder.glob(f"*/{LAST}") if (entry := self.last(last.parent.name))]
+        return [
+            entry for last in matching(self._folder, f"*/{LAST}") if (entry := self.last(last.parent.name))
+        ]
 
     def save(self, node: str, entry: CacheEntry, new: bool = True) -> None:
         path = self._folder / node / f"{digest_of(entry.key)}.json"

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from followlab.core.errors import InputError
+from followlab.core.paths import delete_file
 from followlab.parallel.tasks import parallel_map
 from followlab.workflow.cache.fingerprint import Fingerprint
 from followlab.workflow.cache.hashes import Hashes, digest_of, stamp
@@ -32,7 +33,7 @@ class TaskCache:
 
     def forget_new_tasks(self) -> None:
         for entry in self.made:
-            entry.unlink(missing_ok=True)
+            delete_file(entry)
 
 
 current: ContextVar[TaskCache | None] = ContextVar("task_cache", default=None)

@@ -6,14 +6,14 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from followlab.core.errors import InputError
 from followlab.core.formats import check_format
 from followlab.core.outputs import ABOUT
-from followlab.core.paths import files_in, is_remote, remote
+from followlab.core.paths import delete_file, files_in, is_remote, read_at_once, remote
 
 FORMAT_VERSION = 1
 UNFINISHED = ".unfinished-"
@@ -33,8 +33,8 @@ def scratch(folder: Path) -> Iterator[Path]:
         yield path
     finally:
         if is_remote(path):
-            with suppress(FileNotFoundError):
-                remote(path).fs.rm([remote(file).path for file in files_in(path).values()])
+            for file in files_in(path).values():
+                delete_file(file)
         elif path.is_dir():
             shutil.rmtree(path)
         else:
@@ -82,7 +82,7 @@ def write_record(path: Path, content: dict[str, Any]) -> None:
 
 def read_record(path: Path) -> dict[str, Any]:
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(read_at_once(path))
     except ValueError as error:
         raise InputError(f"{path} is damaged ({error}). Delete it and run again.") from error
     check_format(content.pop("format_version", None), FORMAT_VERSION, path)

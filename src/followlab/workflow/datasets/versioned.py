@@ -7,7 +7,7 @@ from kedro.io import AbstractVersionedDataset, Version
 
 from followlab.core.errors import Unavailable
 from followlab.core.outputs import ABOUT, VERSION
-from followlab.core.paths import locate
+from followlab.core.paths import locate, matching
 from followlab.workflow.datasets import formats
 from followlab.workflow.datasets.contents import copy_contents
 from followlab.workflow.datasets.files import atomically, read_record, write_record
@@ -28,7 +28,7 @@ FORMATS: dict[str, type[formats.Format]] = {
 
 def versions_in(folder: Path) -> list[str]:
     """The complete versions of the dataset at `folder`, newest first."""
-    names = (about.parent.name for about in folder.glob(f"*/{ABOUT}"))
+    names = (about.parent.name for about in matching(folder, f"*/{ABOUT}"))
     return sorted(filter(VERSION.fullmatch, names), reverse=True)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from followlab.core.outputs import LOCK
-from followlab.core.paths import files_in, is_remote, remote
+from followlab.core.paths import files_in, is_remote, read_at_once, remote
 
 HEARTBEAT_S = 5.0
 MISSED_BEATS = 12  # after so many, a lease's holder is taken for dead
@@ -62,7 +62,7 @@ def _take_lease(folder: Path, on_wait: Callable[[], None]) -> Path:
     seen, since = None, 0.0
     while True:
         last = max(map(int, filter(str.isdecimal, files_in(folder))), default=0)
-        state = last, (folder / str(last)).read_bytes() if last else FREE
+        state = last, read_at_once(folder / str(last)) if last else FREE
         if state[1] == FREE or (state == seen and time.monotonic() - since > HEARTBEAT_S * MISSED_BEATS):
             lease = folder / str(last + 1)
             with suppress(FileExistsError):

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from followlab.core.outputs import ABOUT, HASHES, LOCK, RUNS, VERSION, is_partition, is_version
-from followlab.core.paths import files_in, is_remote
+from followlab.core.paths import delete_file, files_in, is_remote, matching
 from followlab.workflow.cache.hashes import Hashes
 from followlab.workflow.cache.tasks import results_in
 from followlab.workflow.datasets.contents import recorded_digest, written_in
@@ -40,7 +40,7 @@ def unneeded(names: list[Records], keep: int, pinned: Collection[str] = ()) -> d
         # What `load` gives; a killed run may have left a newer version that no record names.
         last_used = {name: entry for run in runs for name, entry in run.datasets.items()}
         needed |= {records.out / entry["path"] / entry["version"] for entry in last_used.values()}
-    tops = [top for r in names for top in [*r.out.glob(f"0[2-8]_*/{r.name}"), r.folder]]
+    tops = [top for r in names for top in [*matching(r.out, f"0[2-8]_*/{r.name}"), r.folder]]
     stored = [path for top in tops for path in _stored(top)]
     versions = set(filter(is_version, stored))
     needed |= {root / versions_in(root)[0] for root in {version.parent for version in versions}}
@@ -64,7 +64,7 @@ def delete(path: Path, files: list[Path]) -> None:
     """Delete `files`, and those folders at or below `path` that followlab made and that are then empty."""
     # Without its about.json a folder is no version, so an interruption leaves no half of one.
     for file in sorted(files, key=lambda file: file.name != ABOUT):
-        file.unlink(missing_ok=True)
+        delete_file(file)
     if is_remote(path):  # it has no empty folders, and there `rmdir` would delete a full one
         return
     folders = {path, path / path.parent.name}

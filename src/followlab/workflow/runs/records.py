@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from followlab.core.outputs import PARTITIONS, RUNS
+from followlab.core.paths import matching
 from followlab.workflow.cache.entries import NodeCache
 from followlab.workflow.datasets.files import read_record, write_record
 from followlab.workflow.runs.lock import locked
@@ -66,14 +67,14 @@ class Records:
 
     @classmethod
     def all_in(cls, out: Path) -> list["Records"]:
-        return [cls(out, folder.name) for folder in sorted(out.glob(f"{RUNS}/*/"))]
+        return [cls(out, folder.name) for folder in matching(out / RUNS, "*") if folder.is_dir()]
 
     def locked(self, tell: Callable[[str], None]) -> AbstractContextManager[None]:
         waiting = f"Waiting for another run of '{self.name}' to end. One with another name= need not wait."
         return locked(self.folder, lambda: tell(waiting))
 
     def run_ids(self) -> list[str]:
-        return sorted(path.stem for path in self.folder.glob("*Z.json"))
+        return [path.stem for path in matching(self.folder, "*Z.json")]
 
     def new_run_id(self) -> str:
         """The time, or later: ids must rise even if the clock was set back."""
