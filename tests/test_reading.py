@@ -92,6 +92,7 @@ def test_a_table_of_events_is_dealt_to_splits_once_and_left_as_it_was():
     [
         ("a.csv", {}, "Name the format with `source=`"),
         ("a.csv", {"source": "ngsm"}, "Did you mean 'ngsim'"),
+        ("memory://a.csv", {"source": "ngsim"}, "reads local files"),
         ("absent.csv", {"source": "ngsim"}, "absent.csv does not exist"),
         (None, {"source": "ngsim"}, "Name the file or folder"),
         (

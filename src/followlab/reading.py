@@ -73,6 +73,10 @@ def read_events(
     """
     if not isinstance(data, str | os.PathLike | pd.DataFrame | None):
         raise InputError(f"read_events reads a path or a DataFrame, not a {type(data).__name__}.")
+    if isinstance(data, str) and "://" in data:
+        raise InputError(
+            f"{data} is a URL, and read_events reads local files. A project's `raw=` takes URLs."
+        )
     given = {
         "pairs": pairs,
         "split_seed": split_seed,

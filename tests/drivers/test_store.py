@@ -88,6 +88,13 @@ def test_a_full_disk_leaves_the_earlier_file(tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == [path] and path.read_bytes() == before
 
 
+def test_a_url_makes_no_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="writes local files"):
+        store.save_driver(DRIVERS[0], "memory://driver.safetensors")
+    assert not list(tmp_path.iterdir())
+
+
 class KeepsItsArgument(Driver):
     def __init__(self, seconds=1.5):
         super().__init__()

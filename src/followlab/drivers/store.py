@@ -103,6 +103,8 @@ def save_driver(driver: Driver | Reward, path: str | Path) -> Path:
             f"A {type(driver).__name__} cannot be saved. Give the `.driver` or `.reward` of what `train` "
             "returns, or `as_driver(policy)`."
         )
+    if "://" in str(path):
+        raise InputError(f"{path} is a URL, and save_driver writes local files. Give a path.")
     data, path = to_bytes(driver), Path(path).expanduser()
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=path.parent) as folder:
