@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-# Libraries change such state themselves, so a change counts only if it recurs when ours alone are imported anew.
+# Libraries change such state themselves, so a change counts only if importing ours anew repeats it.
 CHECK = """
 import importlib, logging, os, pkgutil, sys, warnings
 

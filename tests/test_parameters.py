@@ -70,6 +70,8 @@ def test_pairs_are_those_of_the_event_table():
         ({"iqlearn": {"round": 1}}, "Did you mean 'iqlearn.rounds'"),
         ({"ppo": {"reward": {"gapp": 1}}}, "Did you mean 'ppo.reward.gap'"),
         ({"groups": "agressive"}, "Did you mean 'aggressive'"),
+        ({"models": ["idm", "lsmt"]}, "'lsmt', which is no model. Did you mean 'lstm'"),
+        ({"model": "idm"}, "Did you mean 'models'"),
         ({"folds": 1}, "2 or more"),
         ({"seeds": 0}, "'seeds' cannot be 0"),
         ({"warmup_s": float("nan")}, "finite"),

@@ -1,6 +1,5 @@
 """The named pipelines. Each includes what it needs upstream, so any of them can be the first to run."""
 
-import inspect
 import pkgutil
 import warnings
 from collections.abc import Iterable, Mapping
@@ -11,19 +10,16 @@ from kedro.pipeline import Node, Pipeline
 from followlab.core.errors import InputError
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
+from followlab.pipelines.clustering import pipeline as clustering
+from followlab.pipelines.evaluation import pipeline as evaluation
+from followlab.pipelines.events import pipeline as events
+from followlab.pipelines.export import pipeline as export
+from followlab.pipelines.ingestion import pipeline as ingestion
+from followlab.pipelines.pareto import pipeline as pareto
+from followlab.pipelines.report import pipeline as report
+from followlab.pipelines.traffic import pipeline as traffic
+from followlab.pipelines.training import pipeline as training
 from followlab.workflow.flags import on_request
-
-STAGES = (
-    "ingestion",
-    "events",
-    "clustering",
-    "training",
-    "evaluation",
-    "pareto",
-    "traffic",
-    "export",
-    "report",
-)
 
 
 def with_built_in(models: Mapping[str, Algorithm] | None) -> dict[str, Algorithm]:
@@ -43,25 +39,35 @@ def register_pipelines(
     """
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "One or more dataset names contain '.'")
-        stages = {name: _stage(name, with_built_in(models)) for name in STAGES}
-        return _named(stages | _own_stages(package))
+        stages = _stages(with_built_in(models))
+        stages |= _own_stages(package, stages)
+        return _named({name: stage.tag(name) for name, stage in stages.items()})
 
 
-def _stage(name: str, models: Mapping[str, Algorithm]) -> Pipeline:
-    create = import_module(f"followlab.pipelines.{name}.pipeline").create_pipeline
-    return (create(models) if inspect.signature(create).parameters else create()).tag(name)
+def _stages(models: Mapping[str, Algorithm]) -> dict[str, Pipeline]:
+    return {
+        "ingestion": ingestion.create_pipeline(),
+        "events": events.create_pipeline(),
+        "clustering": clustering.create_pipeline(),
+        "training": training.create_pipeline(models),
+        "evaluation": evaluation.create_pipeline(models),
+        "pareto": pareto.create_pipeline(),
+        "traffic": traffic.create_pipeline(models),
+        "export": export.create_pipeline(models),
+        "report": report.create_pipeline(models),
+    }
 
 
-def _own_stages(package: str) -> dict[str, Pipeline]:
+def _own_stages(package: str, ours: Mapping[str, Pipeline]) -> dict[str, Pipeline]:
     """Kedro's `find_pipelines` would import only the one that the command names, and miss its upstream."""
     stages = {}
     for found in pkgutil.iter_modules(import_module(f"{package}.pipelines").__path__):
-        if not found.ispkg or (package == "followlab" and found.name in STAGES):
+        if not found.ispkg or (package == "followlab" and found.name in ours):
             continue
-        if found.name in STAGES:
+        if found.name in ours:
             raise InputError(f"followlab has a pipeline '{found.name}' too. Rename the one in {package}.")
         if create := getattr(import_module(f"{package}.pipelines.{found.name}"), "create_pipeline", None):
-            stages[found.name] = create().tag(found.name)
+            stages[found.name] = create()
     return stages
 
 

@@ -130,7 +130,8 @@ def test_a_result_that_is_only_in_memory_is_returned_every_time(project):
 def test_an_input_with_no_file_counts_as_new_in_every_run(project):
     (project.folder / "src/toy/feed.py").write_text(
         "import os\nfrom kedro.io import AbstractDataset\nclass Feed(AbstractDataset):\n"
-        "    def __init__(self, filepath): pass\n    def save(self, data): pass\n    def _describe(self): return {}\n"
+        "    def __init__(self, filepath): pass\n    def save(self, data): pass\n"
+        "    def _describe(self): return {}\n"
         "    def load(self): return {'by': [len(os.listdir('data/runs/demo'))]}\n"
     )
     project.edit(

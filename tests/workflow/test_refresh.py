@@ -122,7 +122,7 @@ def test_going_back_reuses_the_old_result_and_makes_it_the_newest(toy):
         {"from_nodes": ["idm.score"]},
         {"from_inputs": ["lstm.scores"]},
         {"to_outputs": ["leaderboard"]},
-        {"tags": ["accepts_unavailable"]},
+        {"tags": ["pages"]},
         {"only_missing_outputs": True},
     ],
     ids=lambda options: next(iter(options)),

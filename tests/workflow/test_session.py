@@ -17,7 +17,7 @@ from followlab.core.errors import InputError
         ({}, {"drivers_from": "demo"}, "this run's own name"),
         ({"pipeline_names": ["train_imd"]}, {}, "no pipeline 'train_imd'. Did you mean 'train_idm'"),
         ({"to_outputs": ["evnts"]}, {}, "no dataset 'evnts'. Did you mean 'events'"),
-        ({"node_names": ["ingest"], "tags": ["accepts_unavailable"]}, {}, "no nodes"),
+        ({"node_names": ["ingest"], "tags": ["pages"]}, {}, "no nodes"),
         ({"load_versions": {"events": "2020-01-01T00.00.00.000Z"}}, {}, "would mix results"),
     ],
 )

@@ -14,5 +14,5 @@ def test_a_bar_shows_the_share_of_a_training_that_is_done(monkeypatch, capsys):
 
 
 def test_a_download_does_not_set_off_kedros_logging():
-    check = "import sys, followlab.workflow.console.terminal; print('kedro.framework.project' in sys.modules, end='')"
+    check = "import sys, followlab.cli.group; print('kedro.framework.project' in sys.modules, end='')"
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "False"

@@ -40,12 +40,6 @@ def lazy_function(path: str, /, **arguments: Any) -> Callable[..., Any]:
     return call
 
 
-def bound(function: Callable[..., Any], **arguments: Any) -> Callable[..., Any]:
-    from functools import partial, update_wrapper
-
-    return update_wrapper(partial(function, **arguments), function)
-
-
 def available(inputs: Sequence[Any]) -> list[Any]:
     """Those of a node's inputs that were made. With none, it has no result, for the first's reason."""
     if not (made := [value for value in inputs if not isinstance(value, Unavailable)]):

@@ -10,6 +10,7 @@ from followlab.pipelines.model_inputs import every_model
 from followlab.pipelines.models import boxes
 from followlab.pipelines.training.pipeline import PROTOCOL
 from followlab.pipelines.wiring import node_function
+from followlab.workflow.flags import accepts_unavailable, optional
 
 
 def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
@@ -17,18 +18,16 @@ def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
     return Pipeline(
         [
             Node(
-                node_function("evaluation.nodes:compare_drivers"),
+                accepts_unavailable(node_function("evaluation.nodes:compare_drivers")),
                 protocol | every_model(boxes(models), "event_scores", "training_cost"),
                 ["leaderboard", "differences"],
                 name="compare_drivers",
             ),
             Node(
-                node_function("evaluation.nodes:compare_across_folds"),
+                optional(accepts_unavailable(node_function("evaluation.nodes:compare_across_folds"))),
                 protocol | every_model(boxes(models), "fold_scores"),
                 ["cross_validation", "fold_differences"],
                 name="compare_across_folds",
-                tags="optional",
             ),
-        ],
-        tags="accepts_unavailable",
+        ]
     )

@@ -9,6 +9,7 @@ from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.model_inputs import every_model
 from followlab.pipelines.models import boxes, declared_inputs
 from followlab.pipelines.wiring import LABEL, node_function
+from followlab.workflow.flags import accepts_unavailable
 
 
 def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
@@ -24,22 +25,22 @@ def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
     functions = {model: export.function for model, export in exports.items()}
     nodes = [
         Node(
-            node_function("export.nodes:export_onnx", driver_code=driver_code),
+            accepts_unavailable(node_function("export.nodes:export_onnx", driver_code=driver_code)),
             {"events": "training_events", "custom": "params:custom"} | every_model(boxes(models), "drivers"),
             ["onnx_files", "onnx_listing"],
             name="export_onnx",
         ),
         Node(
-            node_function("export.nodes:export_sumo", functions=functions),
+            accepts_unavailable(node_function("export.nodes:export_sumo", functions=functions)),
             {"events": "training_events"} | sumo_inputs,
             ["sumo_files", "sumo_listing"],
             name="export_sumo",
         ),
         Node(
-            node_function("export.nodes:list_exports"),
+            accepts_unavailable(node_function("export.nodes:list_exports")),
             [LABEL, "onnx_listing", "sumo_listing"],
             "exports",
             name="list_exports",
         ),
     ]
-    return Pipeline(nodes, tags="accepts_unavailable")
+    return Pipeline(nodes)

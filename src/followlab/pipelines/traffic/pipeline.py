@@ -9,6 +9,7 @@ from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.model_inputs import every_model
 from followlab.pipelines.models import boxes
 from followlab.pipelines.wiring import LABEL, node_function
+from followlab.workflow.flags import accepts_unavailable
 
 
 def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
@@ -23,11 +24,13 @@ def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
     return Pipeline(
         [
             Node(
-                node_function("traffic.stress_nodes:stress_drivers", driver_code=driver_code),
+                accepts_unavailable(
+                    node_function("traffic.stress_nodes:stress_drivers", driver_code=driver_code)
+                ),
                 stressed | every_model(boxes(models), "fitted_drivers"),
                 ["stress_summary", "stress_cases", "string_gains", "flow_density", "platoon_trajectories"],
                 name="stress_drivers",
-                tags=["evaluation", "accepts_unavailable"],
+                tags="evaluation",
             ),
             Node(
                 node_function("traffic.leader_nodes:choose_events"),

@@ -10,6 +10,7 @@ from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.models import CUSTOM, boxes, declared_inputs
 from followlab.pipelines.wiring import LABEL, lazy_function, node_function
 from followlab.report.legend import Legend
+from followlab.workflow.flags import on_request, optional
 
 REWARD_CHART = "followlab.report.figures.rewards:reward_maps"
 
@@ -40,9 +41,8 @@ class Box:
         self, name: str, function: Callable[..., Any], inputs: Any, outputs: Iterable[str], *tags: str
     ) -> Node:
         named = self.own(*outputs)
-        tags += ("optional",) if self.model == CUSTOM else ()
         return Node(
-            function,
+            optional(function) if self.model == CUSTOM else function,
             inputs,
             named if len(named) > 1 else named[0],
             name=name,
@@ -85,17 +85,15 @@ class Box:
             self.node("score_on_test_events", score, tested, ["rollouts", "event_scores", "scores"]),
             self.node(
                 "cross_validate",
-                node_function("training.nodes:cross_validate", **self.learner),
+                optional(node_function("training.nodes:cross_validate", **self.learner)),
                 self.plan | parameters("folds"),
                 ["fold_scores"],
-                "optional",
             ),
             self.node(
                 "score_folds",
-                node_function("training.scoring_nodes:score_folds"),
+                optional(node_function("training.scoring_nodes:score_folds")),
                 {"fold_scores": f"{self.model}.fold_scores", **PROTOCOL},
                 ["cross_validation"],
-                "optional",
             ),
         ]
 
@@ -112,21 +110,23 @@ class Box:
     def further_steps(self) -> list[Node]:
         nodes = []
         for step in self.algorithm.steps:
-            tags = ["on_request"] if step.on_request else []
             inputs, outputs = declared_inputs(self.model, step.inputs), [each.name for each in step.outputs]
-            nodes.append(self.node(step.name, lazy_function(step.function), inputs, outputs, *tags))
-            nodes += self.drawings(step.outputs, *tags)
+            own = [self.node(step.name, lazy_function(step.function), inputs, outputs)]
+            own += self.drawings(step.outputs)
+            for node in own if step.on_request else ():
+                on_request(node.func)
+            nodes += own
         return nodes
 
-    def drawings(self, outputs: Iterable[Output], *tags: str) -> list[Node]:
-        return [self.drawing(output.name, output.chart, *tags) for output in outputs if output.chart]
+    def drawings(self, outputs: Iterable[Output]) -> list[Node]:
+        return [self.drawing(output.name, output.chart) for output in outputs if output.chart]
 
-    def drawing(self, table: str, chart: str, *tags: str) -> Node:
+    def drawing(self, table: str, chart: str) -> Node:
         draw = node_function(
             "drawing:draw", chart=chart, model=Legend.of({self.model: self.algorithm})[self.model]
         )
         return self.node(
-            f"draw_{table}", draw, [LABEL, *self.own(table)], [f"{table}_figure", f"{table}_print"], *tags
+            f"draw_{table}", draw, [LABEL, *self.own(table)], [f"{table}_figure", f"{table}_print"]
         )
 
 

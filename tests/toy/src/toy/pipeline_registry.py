@@ -2,6 +2,7 @@ from functools import partial, update_wrapper
 
 from kedro.pipeline import Node, Pipeline
 
+from followlab.workflow import accepts_unavailable
 from toy import nodes
 
 
@@ -25,11 +26,11 @@ def register_pipelines():
             Node(nodes.find_front, ["events", "params:pairs"], "front", name="front"),
             Node(nodes.fit_surface, "front", "surface", name="surface"),
             Node(
-                nodes.report,
+                accepts_unavailable(nodes.report),
                 ["leaderboard", "surface", "params:title"],
                 "report",
                 name="report",
-                tags="accepts_unavailable",
+                tags="pages",
             ),
         ]
     )
