@@ -12,7 +12,6 @@ from followlab import drive
 from followlab.core.errors import InputError
 from followlab.drivers.policy import GaussianPolicy
 from followlab.learning.rl.experience import explore
-from followlab.learning.rl.rewards import reward_of
 from followlab.simulation.batch import EventSet
 from followlab.simulation.reward_settings import RewardSettings
 from tests.known_drivers import KeepsHeadway, simulated_events
@@ -66,9 +65,7 @@ def test_the_reward_is_that_of_ppo(events):
     actions = iter(experience.driven.action.numpy() / 8)
     env = gym.make(ID, events=one, hold_s=0.5, window_s=None, reward=weights)
     rewards = episode(env, lambda _: next(actions))[2]
-    np.testing.assert_allclose(
-        rewards, reward_of(experience, RewardSettings(**weights), 0.9)[:, 0], atol=1e-4
-    )
+    np.testing.assert_allclose(rewards, experience.reward(RewardSettings(**weights), 0.9)[:, 0], atol=1e-4)
 
 
 def test_a_crash_terminates_and_is_charged_for_ever(events):

@@ -37,10 +37,10 @@ def comparable_events(events: pd.DataFrame, pairs: str = "human", split_seed: in
     kinds = pd.Series(np.where(firsts["leader_type"] == "av", *KINDS), firsts["event"])
     if kinds.nunique() < len(KINDS):
         raise Unsupported("Comparing leaders needs humans both behind an AV and behind a human.")
-    rosters = {name: index_events(events, name, split_seed) for name in {"human", pairs}}
-    tested = pd.concat(rosters).query("split == 'test'")["driver"]
-    roster = rosters["human"][~rosters["human"]["driver"].isin(tested)]
-    labels = roster.assign(kind=roster["event"].map(kinds))[["event", "driver", "kind"]].dropna()
+    indexes = {name: index_events(events, name, split_seed) for name in {"human", pairs}}
+    tested = pd.concat(indexes).query("split == 'test'")["driver"]
+    index = indexes["human"][~indexes["human"]["driver"].isin(tested)]
+    labels = index.assign(kind=index["event"].map(kinds))[["event", "driver", "kind"]].dropna()
     columns = ["event", "time", "gap", "speed", "leader_speed", "leader_length"]
     return labelled_steps(events[columns], labels)
 
@@ -79,9 +79,8 @@ def compare_following(
         fitted_traits(events, bounds, seed), settings.speed_bin * EVENT_BAND_FACTOR, settings.fewest_drivers
     )
     if len(traits):
-        overall = pd.concat(
-            [overall, matched_means(traits, list(TRAIT_UNITS), COMPARISONS)[0]], ignore_index=True
-        )
+        of_traits, _ = matched_means(traits, list(TRAIT_UNITS), COMPARISONS)
+        overall = pd.concat([overall, of_traits], ignore_index=True)
     by_speed = by_speed[by_speed["measure"] != "speed"].sort_values(["measure", "speed"], ignore_index=True)
     for table in (overall, by_speed):
         table.insert(1, "unit", table["measure"].map(STEP_UNITS | TRAIT_UNITS))

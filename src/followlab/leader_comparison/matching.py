@@ -25,10 +25,8 @@ def _with_intervals(means: np.ndarray, counts: pd.DataFrame, comparisons: int) -
         low, high = np.nanquantile(values[1:], QUANTILES, axis=0)
         columns |= {name: values[0].ravel(), f"{name}_low": low.ravel(), f"{name}_high": high.ravel()}
     differences = means[:, 0] - means[:, 1]
-    difference, margin = (
-        differences[0].ravel(),
-        joint_margins(differences[1:], counts.min(axis=1), comparisons),
-    )
+    difference = differences[0].ravel()
+    margin = joint_margins(differences[1:], counts.min(axis=1), comparisons)
     columns |= {"difference": difference, "difference_low": difference - margin}
     return pd.DataFrame(columns | {"difference_high": difference + margin}).join(counts)
 

@@ -13,7 +13,7 @@ from followlab.leader_comparison.matching import KINDS
 from followlab.leader_comparison.settings import LeaderSettings
 from followlab.learning.algorithms.iqlearn import IQLearnSettings, learn
 from followlab.learning.jobs import Job, run
-from followlab.learning.reward_maps import CELLS, reward_maps
+from followlab.learning.reward_maps import CELLS, near_mean, reward_maps
 from followlab.learning.task import Task
 from followlab.parallel.tasks import parallel_map
 from followlab.simulation.batch import EventSet
@@ -22,8 +22,8 @@ PLACE = ["x_feature", "y_feature", "held_feature", "held_at", "x", "y"]
 FEWEST_CELLS = 3
 
 
-def _refit(refit: tuple[str, int], events: pd.DataFrame, settings: IQLearnSettings) -> pd.DataFrame:
-    kind, seed = refit
+def _refit(refit: tuple[int, str], events: pd.DataFrame, settings: IQLearnSettings) -> pd.DataFrame:
+    seed, kind = refit
     own = EventSet.from_table(events[events["kind"] == kind].assign(split="train"))
     driver, drivers = pd.factorize(own.index["driver"])
     draws = draw_counts(len(drivers), 1, seed)[0]
@@ -35,9 +35,8 @@ def _refit(refit: tuple[str, int], events: pd.DataFrame, settings: IQLearnSettin
 
 def _both_drove(plane: pd.DataFrame, events: pd.DataFrame, fewest_drivers: int) -> np.ndarray:
     """The cells in or beside which enough drivers of each kind were seen, near the held value."""
-    across, up, held, level = plane.iloc[0][PLACE[:4]]
-    states = events.assign(closing_speed=events["speed"] - events["leader_speed"])
-    states = states[(states[held] - level).abs() <= states[held].std(ddof=0) + 1e-9]
+    across, up, held = plane.iloc[0][PLACE[:3]]
+    states = near_mean(events.assign(closing_speed=events["speed"] - events["leader_speed"]), held)
     cell = {
         axis: ((states[feature] - plane[axis].min()) / max(np.ptp(plane[axis]), 1e-9) * (CELLS - 1)).round()
         for axis, feature in (("x", across), ("y", up))
@@ -82,10 +81,8 @@ def compare_rewards(
     events: pd.DataFrame, settings: LeaderSettings, learner: IQLearnSettings, seed: int = 0
 ) -> pd.DataFrame:
     """The cells of the three planes; blank unless both kinds of leader were followed there."""
-    learner = IQLearnSettings(**learner.model_dump() | {"rounds": settings.rounds, "checks": 1})
-    refits = list(
-        zip(np.repeat(KINDS, settings.refits), range(seed, seed + 2 * settings.refits), strict=True)
-    )
+    learner = learner.changed({"rounds": settings.rounds, "checks": 1})
+    refits = list(enumerate(np.repeat(KINDS, settings.refits), seed))
     maps = parallel_map(partial(_refit, events=events, settings=learner), refits, "Rewards by kind of leader")
     rewards = np.stack([each["reward"] for each in maps]).reshape(len(KINDS), settings.refits, -1)
     compared = []

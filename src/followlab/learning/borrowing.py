@@ -33,9 +33,8 @@ def refuse_untraceable(drivers: dict[str, bytes], shared: int | None) -> None:
 
 def borrow(drivers: dict[str, bytes], groups: list[str] | None, label: str, split_seed: int) -> Fits:
     """The drivers of `groups`, with what their files say of them. `label` and `split_seed` are this run's."""
-    drivers = {
-        name: data for name, data in drivers.items() if not groups or describe(data)["group"] in groups
-    }
+    if groups:
+        drivers = {name: data for name, data in drivers.items() if describe(data)["group"] in groups}
     if not drivers:
         raise Unsupported("None of the borrowed drivers belongs to the chosen `groups`.")
     facts = pd.DataFrame([describe(data) for data in drivers.values()])

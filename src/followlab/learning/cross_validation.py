@@ -16,18 +16,12 @@ from followlab.simulation.rollout import outlasting, simulate
 
 def grid_of(job: Job) -> dict[str, Job]:
     """The job at each point of its settings' grid, by a description of that point."""
-    settings = job.settings
-    if not settings.grid:
-        return {"as set": job}
-    points = [
-        dict(zip(settings.grid, values, strict=True)) for values in itertools.product(*settings.grid.values())
-    ]
-    return {
-        ", ".join(f"{name}={value}" for name, value in point.items()): replace(
-            job, settings=settings.changed(point)
-        )
-        for point in points
-    }
+    grid, jobs = job.settings.grid, {}
+    for values in itertools.product(*grid.values()):
+        point = dict(zip(grid, values, strict=True))
+        described = ", ".join(f"{name}={value}" for name, value in point.items())
+        jobs[described or "as set"] = replace(job, settings=job.settings.changed(point)) if point else job
+    return jobs
 
 
 def with_folds(events: pd.DataFrame, folds: int, split_seed: int) -> pd.DataFrame:
@@ -54,8 +48,6 @@ def cross_validate(jobs: list[Job], events: pd.DataFrame, folds: int, split_seed
         for setting, each in grid_of(job).items()
         for fold in range(folds)
     ]
-    score = partial(
-        _score_fold,
-        events=with_folds(outlasting(events, jobs[0].warmup_s).reset_index(drop=True), folds, split_seed),
-    )
-    return pd.concat(parallel_map(score, items, "Cross-validating"), ignore_index=True)
+    events = with_folds(outlasting(events, jobs[0].warmup_s).reset_index(drop=True), folds, split_seed)
+    scores = parallel_map(partial(_score_fold, events=events), items, "Cross-validating")
+    return pd.concat(scores, ignore_index=True)

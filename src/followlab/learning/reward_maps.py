@@ -15,10 +15,14 @@ SHOWN_QUANTILES = (0.01, 0.99)
 FEWEST_STEPS = 5  # in a cell and its neighbours, for the reward there to count as identified
 
 
+def near_mean(states: pd.DataFrame, held: str) -> pd.DataFrame:
+    """The states that a plane stands for: those within a standard deviation of the held feature's mean."""
+    return states[(states[held] - states[held].mean()).abs() <= states[held].std(ddof=0) + 1e-9]
+
+
 def _plane(rewards: Sequence[Model], states: pd.DataFrame, across: str, up: str) -> pd.DataFrame:
     (held,) = set(FEATURES) - {across, up}
-    level = states[held].mean()
-    nearby = states[(states[held] - level).abs() <= states[held].std(ddof=0) + 1e-9]
+    level, nearby = states[held].mean(), near_mean(states, held)
     shown = [tuple(states[name].quantile(SHOWN_QUANTILES)) for name in (across, up)]
     counts, *edges = np.histogram2d(nearby[across], nearby[up], CELLS, shown)
     around = np.lib.stride_tricks.sliding_window_view(np.pad(counts, 1), (3, 3)).sum((-1, -2))

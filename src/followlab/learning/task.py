@@ -1,12 +1,16 @@
 """What a learner is given and what it returns."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from followlab.drivers.base import Driver, Model
-from followlab.simulation.batch import EventSet
+if TYPE_CHECKING:  # every command imports the algorithms, and these would bring in torch
+    from followlab.drivers.base import Driver, Model
+    from followlab.simulation.batch import EventSet
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from followlab.learning.rl.airl_networks import AIRLDiscriminator
 from followlab.learning.rl.clipped import clipped_loss, discounted_sums
 from followlab.learning.rl.experience import Transitions, demonstrations, explore
 from followlab.learning.rl.gail_network import GAILDiscriminator
-from followlab.learning.rl.rewards import outcome_of, reward_of
 from followlab.learning.rl.settings import AdversarialSettings
 from followlab.learning.rl.soft import SoftActorCritic
 from followlab.simulation.batch import EventSet
@@ -164,8 +163,8 @@ def test_a_crash_ends_the_episode_and_never_pays():
     experience = explore(GaussianPolicy(8, 1e-3), events.whole(hold=5))
     assert experience.alive.sum(0).tolist() == [2, 6] and experience.crashed.nonzero().tolist() == [[1, 0]]
     weights = RewardSettings(speed=0, crash=0)
-    plain = weighted_terms(outcome_of(experience), weights)
-    assert reward_of(experience, weights, 0.9)[1, 0] <= 9.99 * plain[1, 0] < 0
+    plain = weighted_terms(experience.outcome(), weights)
+    assert experience.reward(weights, 0.9)[1, 0] <= 9.99 * plain[1, 0] < 0
 
 
 def test_a_demonstrated_action_is_the_mean_acceleration_within_one_event():

@@ -1,19 +1,14 @@
 """Trains the adaptive driver by back-propagation through the simulator, then fits its population."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from followlab.core.settings import Batch, Few, Repeats
 from followlab.learning.algorithm import Algorithm, Output, Step, SumoExport
 from followlab.learning.settings import NeuralSettings, Seconds
-
-if TYPE_CHECKING:
-    from followlab.learning.task import Task, Trained
-
+from followlab.learning.task import Task, Trained
 
 HUBER_DELTA = 8.0  # m; beyond it an error counts linearly, so a driver who simply left teaches little
 

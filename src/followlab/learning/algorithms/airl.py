@@ -1,14 +1,8 @@
 """Adversarial inverse reinforcement learning (Fu, Luo and Levine, 2018; Wen et al.'s eqs. 9-12)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.rl.settings import AdversarialSettings
-
-if TYPE_CHECKING:
-    from followlab.learning.task import Task, Trained
+from followlab.learning.task import Task, Trained
 
 
 class AIRLSettings(AdversarialSettings):

@@ -1,14 +1,8 @@
 """Generative adversarial imitation learning (Ho and Ermon, 2016; Wen et al.'s eqs. 7-8)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.rl.settings import AdversarialSettings
-
-if TYPE_CHECKING:
-    from followlab.learning.task import Task, Trained
+from followlab.learning.task import Task, Trained
 
 
 class GAILSettings(AdversarialSettings):

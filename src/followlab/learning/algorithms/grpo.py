@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
+import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from followlab.core.settings import Batch, Few
 from followlab.learning.algorithm import Algorithm, Output, Step
 from followlab.learning.rl.settings import ClippedSettings
 from followlab.learning.settings import Share
+from followlab.learning.task import Task, Trained
 from followlab.simulation.reward_settings import RewardSettings
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from followlab.learning.task import Task, Trained
 
 
 class GRPORewardSettings(RewardSettings):
@@ -44,24 +45,27 @@ def group_relative_advantage(returns: Tensor, alive: Tensor, group_size: int) ->
     return (returns - returns.sum(-1, keepdim=True) / driving).flatten(1) * alive
 
 
+def pareto_term(surface: bytes) -> Callable[..., np.ndarray]:
+    """The mean of the three objectives, less their mean headroom to the front."""
+    from followlab.pareto.analysis import Analysis
+
+    analysis = Analysis.load(surface)
+    return lambda *states: np.subtract(*analysis.score_following(*states)).mean(-1)
+
+
 def learn(task: Task, settings: GRPOSettings, surface: bytes = b"") -> Trained:
     """`surface` is a saved Pareto analysis, which adds its term to the reward."""
     from followlab.drivers.policy import GaussianPolicy
     from followlab.learning.rl.clipped import discounted_sums, update_policy
     from followlab.learning.rl.policy_trainer import PolicyTrainer
-    from followlab.learning.rl.rewards import reward_of
 
-    pareto_reward = None
-    if surface:
-        from followlab.learning.rl.pareto_reward import ParetoReward
-
-        pareto_reward = ParetoReward(surface)
+    pareto_reward = pareto_term(surface) if surface else None
     policy = GaussianPolicy(settings.width, settings.noise)
     trainer = PolicyTrainer(task, settings, policy)
     optimiser = trainer.optimiser(policy, settings.learning_rate, settings.weight_decay)
     for _ in trainer.rounds():
         experience = trainer.explore(copies=settings.group_size)
-        reward = reward_of(experience, settings.reward, settings.discount, pareto_reward)
+        reward = experience.reward(settings.reward, settings.discount, pareto_reward)
         returns = discounted_sums(reward, experience.alive, settings.discount)
         advantage = group_relative_advantage(returns, experience.alive, settings.group_size)
         update_policy(policy, optimiser, experience, advantage, settings, settings.kl_weight)

@@ -1,18 +1,16 @@
 """Calibrates IDM by differential evolution on closed-loop gap error: to all events, and to each alone."""
 
-from __future__ import annotations
+from typing import Annotated
 
-from typing import TYPE_CHECKING, Annotated
-
+import numpy as np
+import pandas as pd
 from pydantic import Field
 
 from followlab.core.settings import Repeats
 from followlab.learning.algorithm import Algorithm, Output, SumoExport
+from followlab.learning.calibration.evolution import evolve
 from followlab.learning.settings import Bounds, LearnerSettings
-
-if TYPE_CHECKING:
-    from followlab.learning.task import Task, Trained
-
+from followlab.learning.task import Task, Trained
 
 NEAR_BOUND = 0.002  # of a parameter's range
 
@@ -30,13 +28,8 @@ class IDMSettings(LearnerSettings):
 
 
 def learn(task: Task, settings: IDMSettings) -> Trained:
-    import numpy as np
-    import pandas as pd
-
     from followlab.drivers.idm import IDM, PARAMETERS
-    from followlab.learning.calibration.evolution import evolve
     from followlab.learning.calibration.idm_fit import fit_each_event, gap_errors, search_bounds
-    from followlab.learning.task import Trained
 
     errors, bounds = gap_errors(task.events, task.warmup), search_bounds(settings)
     steps = (task.events.length - task.warmup).sum()

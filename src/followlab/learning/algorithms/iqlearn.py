@@ -9,11 +9,10 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from followlab.core.settings import Few, Repeats
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.rl.settings import SoftSettings
+from followlab.learning.task import Task, Trained
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from followlab.learning.task import Task, Trained
 
 
 class IQLearnSettings(SoftSettings):
@@ -43,7 +42,7 @@ def learn(task: Task, settings: IQLearnSettings) -> Trained:
     sac = SoftActorCritic(task, settings, FEATURES, critics=1)
     (critic,) = sac.critics
     human_replay = Replay(settings.replay_rounds)
-    sac.trainer.reward = reward = IQReward(
+    sac.reward = IQReward(
         settings.width,
         settings.critic_width,
         settings.noise,
@@ -51,8 +50,8 @@ def learn(task: Task, settings: IQLearnSettings) -> Trained:
         settings.discount,
         settings.hold_s,
     )
-    reward.add_module("policy", sac.policy)
-    reward.add_module("critic", critic)
+    sac.reward.add_module("policy", sac.policy)
+    sac.reward.add_module("critic", critic)
 
     # A crash is an absorbing state that no human visits, and the loss gives such states this reward.
     crash_value = -1 / (2 * settings.regularisation) / (1 - settings.discount)
@@ -66,15 +65,15 @@ def learn(task: Task, settings: IQLearnSettings) -> Trained:
             settings.regularisation,
         )
 
-    for _ in sac.trainer.rounds():
-        experience = sac.trainer.explore(jitter=settings.jitter)
+    for _ in sac.rounds():
+        experience = sac.explore(jitter=settings.jitter)
         humans = human_replay.add(demonstrations(sac.policy, experience.windows))
         replay = sac.replay.add(experience.transitions(experience.observation))
         for _ in range(settings.updates_per_round):
             sac.update(
                 Transitions.join([humans.draw(settings.batch), replay.draw(settings.batch)]), critic_loss
             )
-    return sac.trainer.result()
+    return sac.result()
 
 
 ALGORITHM = Algorithm(

@@ -1,19 +1,13 @@
 """Trains an LSTM through the rollout, on the relative gap error of Wen et al.'s eq. 6."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pydantic import PositiveFloat
 
 from followlab.core.settings import Batch, Few, Repeats
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.settings import NeuralSettings, Seconds, Share
-
-if TYPE_CHECKING:
-    from followlab.learning.task import Task, Trained
-
+from followlab.learning.task import Task, Trained
 
 SMALLEST_DIVISOR = 10.0  # m; or a few steps in a queue would outweigh all others
 CLEARANCE = 3.0  # m, or half the recorded gap if that is less

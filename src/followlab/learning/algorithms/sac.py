@@ -10,12 +10,11 @@ from followlab.core.settings import Batch, Few, Repeats, Width
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.rl.settings import SoftSettings
 from followlab.learning.settings import Discount, Share
+from followlab.learning.task import Task, Trained
 from followlab.simulation.reward_settings import RewardSettings
 
 if TYPE_CHECKING:
     from torch import Tensor
-
-    from followlab.learning.task import Task, Trained
 
 
 HUBER_DELTA = 1.0  # a larger TD error, as at a crash, counts linearly
@@ -44,7 +43,6 @@ def learn(task: Task, settings: SACSettings) -> Trained:
     from torch.nn.functional import smooth_l1_loss
 
     from followlab.learning.rl.experience import TRACKING_INPUTS, Transitions
-    from followlab.learning.rl.rewards import reward_of
     from followlab.learning.rl.soft import SoftActorCritic
 
     sac = SoftActorCritic(task, settings, TRACKING_INPUTS, critics=2)
@@ -55,13 +53,13 @@ def learn(task: Task, settings: SACSettings) -> Trained:
             values, (batch.reward + sac.next_value(batch)).expand_as(values), beta=HUBER_DELTA
         )
 
-    for _ in sac.trainer.rounds():
-        experience = sac.trainer.explore(jitter=settings.jitter)
-        reward = reward_of(experience, settings.reward, settings.discount) * (1 - settings.discount)
+    for _ in sac.rounds():
+        experience = sac.explore(jitter=settings.jitter)
+        reward = experience.reward(settings.reward, settings.discount) * (1 - settings.discount)
         replay = sac.replay.add(experience.transitions(experience.tracking_state(), reward))
         for _ in range(settings.updates_per_round):
             sac.update(replay.draw(settings.batch), bellman_loss)
-    return sac.trainer.result()
+    return sac.result()
 
 
 ALGORITHM = Algorithm(

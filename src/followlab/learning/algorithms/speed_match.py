@@ -1,15 +1,8 @@
 """Fits the one constant of speed matching."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from followlab.learning.algorithm import Algorithm
 from followlab.learning.settings import LearnerSettings
-
-if TYPE_CHECKING:
-    from followlab.learning.task import Task, Trained
-
+from followlab.learning.task import Task, Trained
 
 GAINS = (0.01, 10.0)  # 1/s; at the upper end the leader's speed is matched within one step
 
@@ -19,7 +12,6 @@ def learn(task: Task, settings: LearnerSettings) -> Trained:
     from scipy.optimize import minimize_scalar
 
     from followlab.drivers.classic.speed_match import SpeedMatch
-    from followlab.learning.task import Trained
     from followlab.simulation.rollout import in_chunks, rollout
 
     chunks = [chunk.whole(task.warmup) for chunk in in_chunks(task.events)]

@@ -21,16 +21,15 @@ def generalised_advantage(
     return discounted_sums(td_error, alive, discount * gae_lambda)
 
 
-class PPO:
+class PPO(PolicyTrainer):
+    settings: ActorCriticSettings
+    policy: GaussianPolicy
+
     def __init__(self, task: Task, settings: ActorCriticSettings, critic_inputs: int) -> None:
-        self.settings = settings
-        self.policy = GaussianPolicy(settings.width, settings.noise)
-        self.trainer = PolicyTrainer(task, settings, self.policy)
+        super().__init__(task, settings, GaussianPolicy(settings.width, settings.noise))
         self.critic = MLP(critic_inputs, settings.width)
-        self.policy_optimiser = self.trainer.optimiser(
-            self.policy, settings.learning_rate, settings.weight_decay
-        )
-        self.critic_optimiser = self.trainer.optimiser(self.critic, settings.critic_learning_rate)
+        self.policy_optimiser = self.optimiser(self.policy, settings.learning_rate, settings.weight_decay)
+        self.critic_optimiser = self.optimiser(self.critic, settings.critic_learning_rate)
 
     def update(self, experience: Experience, state: Tensor, reward: Tensor) -> None:
         settings = self.settings

@@ -34,17 +34,14 @@ def discriminator_loss(human_logit: Tensor, policy_logit: Tensor) -> Tensor:
 
 
 def imitate(
-    task: Task,
-    settings: AdversarialSettings,
-    make: Callable[[AdversarialSettings], Discriminator],
+    task: Task, settings: AdversarialSettings, make: Callable[[AdversarialSettings], Discriminator]
 ) -> Trained:
     ppo = PPO(task, settings, FEATURES)
-    trainer, policy = ppo.trainer, ppo.policy
-    discriminator = make(settings)
-    optimiser = trainer.optimiser(discriminator, settings.discriminator_learning_rate)
-    trainer.reward = discriminator.recovered(policy)
-    for _ in trainer.rounds():
-        experience = ppo.trainer.explore()
+    policy, discriminator = ppo.policy, make(settings)
+    optimiser = ppo.optimiser(discriminator, settings.discriminator_learning_rate)
+    ppo.reward = discriminator.recovered(policy)
+    for _ in ppo.rounds():
+        experience = ppo.explore()
         humans = demonstrations(policy, experience.windows)
         own = experience.transitions(experience.observation)
         for _ in range(settings.discriminator_steps):
@@ -55,4 +52,4 @@ def imitate(
         reward = torch.zeros_like(experience.driven.action)
         reward[experience.alive] = (scores - scores.mean()) / (scores.std(correction=0) + 1e-6)
         ppo.update(experience, experience.observation, experience.charge_crashes(reward, settings.discount))
-    return trainer.result()
+    return ppo.result()

@@ -9,7 +9,8 @@ from followlab.drivers.networks import FEATURES
 from followlab.drivers.policy import Policy
 from followlab.simulation.batch import History, Windows
 from followlab.simulation.kinematics import is_crash
-from followlab.simulation.rewards import charge_crashes
+from followlab.simulation.reward_settings import RewardSettings
+from followlab.simulation.rewards import Outcome, SurfaceReward, charge_crashes, weighted_terms
 from followlab.simulation.rollout import Rollout, rollout
 
 GAP_ERROR_SCALE = 5.0  # m
@@ -56,6 +57,19 @@ class Experience:
         columns = (state[:-1], action, state[1:], self.crashed, action * 0 if reward is None else reward)
         rows = self.alive.flatten().nonzero().squeeze(1)
         return Transitions(*(column.flatten(0, 1).index_select(0, rows) for column in columns))
+
+    def outcome(self) -> Outcome[Tensor]:
+        windows, driven = self.windows, self.driven
+        acceleration = driven.speed.diff(dim=0) / windows.dt
+        jerk = acceleration.diff(dim=0, prepend=acceleration[:1]) / windows.dt
+        states = (driven.gap, driven.speed, windows.leader_speed, windows.gap, windows.speed)
+        gap, speed, leader_speed, recorded_gap, recorded_speed = (values[1:] for values in states)
+        return Outcome(gap, speed, leader_speed, recorded_gap, recorded_speed, acceleration, jerk)
+
+    def reward(
+        self, weights: RewardSettings, discount: float, surface: SurfaceReward | None = None
+    ) -> Tensor:
+        return self.charge_crashes(weighted_terms(self.outcome(), weights, surface), discount)
 
     def charge_crashes(self, reward: Tensor, discount: float) -> Tensor:
         return charge_crashes(reward, self.crashed, discount, reward[self.alive].mean())

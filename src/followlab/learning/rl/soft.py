@@ -36,20 +36,19 @@ class Replay:
         return Transitions.join(list(self.recent))
 
 
-class SoftActorCritic:
+class SoftActorCritic(PolicyTrainer):
     """The actor sees the first FEATURES columns of a state; the critics see all of it."""
 
+    settings: SoftSettings
+    policy: SquashedPolicy
+
     def __init__(self, task: Task, settings: SoftSettings, critic_inputs: int, critics: int) -> None:
-        self.settings = settings
-        self.policy = SquashedPolicy(settings.width, settings.noise)
-        self.trainer = PolicyTrainer(task, settings, self.policy)
+        super().__init__(task, settings, SquashedPolicy(settings.width, settings.noise))
         self.critics = nn.ModuleList(
             ActionValue(settings.critic_width, critic_inputs) for _ in range(critics)
         )
-        self.policy_optimiser = self.trainer.optimiser(
-            self.policy, settings.learning_rate, settings.weight_decay
-        )
-        self.critic_optimiser = self.trainer.optimiser(self.critics, settings.critic_learning_rate)
+        self.policy_optimiser = self.optimiser(self.policy, settings.learning_rate, settings.weight_decay)
+        self.critic_optimiser = self.optimiser(self.critics, settings.critic_learning_rate)
         self.targets = copy.deepcopy(self.critics)
         self.replay = Replay(settings.replay_rounds)
         self.updates = 0

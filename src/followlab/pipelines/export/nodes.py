@@ -29,10 +29,9 @@ def export_onnx(
     longest = events.groupby("event", observed=True).size().nlargest(CHECKED_EVENTS).index
     until = CHECKED_S + max(describe(saved)["warmup_s"] for saved in drivers)
     checked = events[events["event"].isin(longest) & (events["time"] <= until)]
+    code = [*driver_code, *(model.driver_code for model in custom.values())]
     with one_thread():
-        bundle = onnx_bundle(
-            drivers, checked, [*driver_code, *(model.driver_code for model in custom.values())]
-        )
+        bundle = onnx_bundle(drivers, checked, code)
     return bundle.files, pd.DataFrame(bundle.rows)
 
 
