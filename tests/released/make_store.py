@@ -24,18 +24,24 @@ from small import BUDGETS, NEURAL, cut_demo
 
 import followlab
 from followlab.drivers.store import load_model
+from followlab.pipeline_registry import register_pipelines
 from followlab.project import load
 
 HERE = Path(__file__).resolve().parent
 # Enough for each network to drive in a way of its own.
 SETTINGS = BUDGETS | {model: BUDGETS[model] | {"rounds": 30, "windows": 32} for model in NEURAL}
+# The report's page and figures would double the archive, and are stored as the Pareto analysis's are.
+TABLES = [
+    name
+    for name in sorted(register_pipelines()["__default__"].all_outputs())
+    if not name.endswith(("_figure", "_print", "_page"))
+    # IDM's is left as the first run made it, as a result whose input a later run has replaced.
+    and name not in ("findings", "paper_files", "idm.cross_validation")
+]
 RUNS = [
     "--pipeline=train_idm --params=seed=1,groups=aggressive",
-    "--pipeline=evaluation --params=folds=2",
-    "--pipeline=traffic",
+    f"--to-outputs={','.join(TABLES)} --params=folds=2",
     "--pipeline=pareto",
-    # The report's page would double the archive, and is stored as the Pareto page is.
-    "--to-outputs=report.examples,report.leaderboard_figure",
     "--pipeline=export",
     "--pipeline=train_idm --params=drivers_from=demo,name=borrowed",
     "--pipeline=pareto_sweep --params=surface_from=demo,name=sweep",
@@ -94,7 +100,7 @@ def pack(root):
     files = [path for path in root.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
     files = [path for path in files if path.name != "hashes.json"]  # a cache of what is installed where
     with (
-        lzma.open(HERE / "store.tar.xz", "w", preset=9) as packed,
+        lzma.open(HERE / "store.tar.xz", "w", preset=9 | lzma.PRESET_EXTREME) as packed,
         tarfile.open(mode="w", fileobj=packed) as tar,
     ):
         for path in sorted(files, key=lambda path: (path.suffix, path.name, path)):

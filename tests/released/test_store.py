@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from followlab.drivers.store import load_model
+from followlab import load_reward
 from followlab.project import load
 from tests.released import answers
 from tests.released.folders import contents, released_answers, shell, unpack_store
@@ -91,7 +91,7 @@ def test_drivers_drive_as_they_did(study, out, monkeypatch):
 
 def test_rewards_score_as_they_did(out):
     for digest, path in saved("rewards", out).items():
-        assert answers.rewarding(load_model(path)) == pytest.approx(THEN["rewards"][digest], **ROUNDING)
+        assert answers.rewarding(load_reward(path)) == pytest.approx(THEN["rewards"][digest], **ROUNDING)
 
 
 def test_the_pareto_analysis_scores_as_it_did(out):
