@@ -118,7 +118,8 @@ def _defaults(source: str | None, description: dict[str, Any]) -> dict[str, Any]
     source = source or "table"
     if source not in READERS:
         raise InputError(f"There is no source '{source}'. {nearest(source, READERS)}")
-    conf = yaml.safe_load((TEMPLATE / "conf" / source / "parameters.yml").read_bytes())
+    file = TEMPLATE / "conf" / source / "parameters.yml"  # a source needs none
+    conf: dict = yaml.safe_load(file.read_bytes()) if file.exists() else {"source": {"format": source}}
     if description:  # in place of the packaged example
         conf["source"]["table"] = description
     return {name: value for name, value in conf.items() if name in _Parameters.model_fields}

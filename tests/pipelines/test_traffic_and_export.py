@@ -10,6 +10,7 @@ from followlab.learning.settings import NeuralSettings
 from followlab.pipeline_registry import register_pipelines
 from followlab.pipelines.export import pipeline as export
 from followlab.pipelines.traffic.leader_nodes import caveats
+from followlab.sources.settings import SourceSettings
 from tests.known_drivers import steady_event
 
 
@@ -46,8 +47,10 @@ def test_the_notice_covers_every_source_that_drivers_were_borrowed_from():
 
 
 def test_caveats_follow_the_source():
-    assert "driving itself" in caveats("waymo_motion", simulated=False)
-    demo = caveats("demo", simulated=True)
+    for name in ("waymo_motion", "waymo_perception", "waymo_events"):
+        told = caveats(SourceSettings(format=name), simulated=False)
+        assert "driving itself" in told and ("selected clusters" in told) == (name == "waymo_events")
+    demo = caveats(SourceSettings(), simulated=True)
     assert "simulated" in demo
     assert "Waymo" not in demo
 

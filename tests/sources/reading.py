@@ -25,7 +25,7 @@ def parameters(env, table=None):
 def recordings(env, raw, table=None):
     source = SourceSettings(**parameters(env, table)["source"])
     reader = resolve(source.reader)
-    return [recording for unit in find_input_files(raw, reader) for recording in reader.read(unit, source)]
+    return [recording for file in find_input_files(raw, reader) for recording in reader.read(file, source)]
 
 
 def rows(env, raw, table=None):
@@ -42,9 +42,9 @@ def events(env, raw, table=None, **changes):
     return extract_events(tracks(env, raw, table), rules)[0]
 
 
-def accounts(env, raw, table=None):
+def ingested(env, raw, table=None):
     """The stage's tracks in one table, its counts by measure, and its files by name."""
     found = parameters(env, table)
-    settings = SourceSettings(**found["source"]), TrackSettings(**found.get("tracks", {}))
-    parts, quality, files = ingest(raw, *settings)
+    source = SourceSettings(**found["source"])
+    parts, quality, files = ingest(raw, source, source.label, TrackSettings(**found.get("tracks", {})))
     return parts.concat(), quality.set_index("measure")["value"], files.set_index("file")

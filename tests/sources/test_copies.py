@@ -53,10 +53,10 @@ def test_a_copy_changes_no_track_and_is_counted_and_named(tmp_path, caplog, env)
     name, copy, write = COPIES[env]
     table = PAIRS if env == "table" else None
     write(tmp_path / name)
-    alone, counts, _ = reading.accounts(env, tmp_path, table)
+    alone, counts, _ = reading.ingested(env, tmp_path, table)
     (tmp_path / copy).parent.mkdir(exist_ok=True)
     shutil.copy(tmp_path / name, tmp_path / copy)
-    tracks, twice, files = reading.accounts(env, tmp_path, table)
+    tracks, twice, files = reading.ingested(env, tmp_path, table)
 
     pd.testing.assert_frame_equal(tracks, alone)
     assert len(reading.tracks(env, tmp_path, table)) == len(alone)
@@ -72,7 +72,7 @@ def test_files_of_one_name_count_once_if_alike_and_both_if_not(tmp_path):
     pairs(1).to_csv(tmp_path / "a.csv")
     pairs(1)[::-1].to_csv(tmp_path / "a.csv.gz")
     pairs(2).assign(scene=1).to_parquet(tmp_path / "a.parquet")
-    tracks, _, files = reading.accounts("table", tmp_path, PAIRS)
+    tracks, _, files = reading.ingested("table", tmp_path, PAIRS)
     assert set(tracks["scene"]) == {"a/1", "a.parquet/1"}
     assert files["outcome"].tolist() == ["read", "repeat", "read"]
 
@@ -80,7 +80,7 @@ def test_files_of_one_name_count_once_if_alike_and_both_if_not(tmp_path):
 def test_a_scene_is_known_among_other_scenes_and_under_another_name(tmp_path):
     pairs(1, 2, 3).to_csv(tmp_path / "a.csv")
     pairs(0, 3, 4).replace({"scene": {3: 33}}).to_csv(tmp_path / "b.csv")
-    tracks, counts, files = reading.accounts("table", tmp_path, PAIRS)
+    tracks, counts, files = reading.ingested("table", tmp_path, PAIRS)
     assert set(tracks["scene"]) == {"a/1", "a/2", "a/3", "b/0", "b/4"}
     assert counts[["rows read", REPEATS, "rows kept", "scenes"]].tolist() == [300, 50, 250, 5]
     assert files.loc["b.csv", "why"] == "1 of its scenes left out, as repeats of scenes in a.csv"
@@ -112,10 +112,10 @@ def test_a_waymo_scene_in_two_shards_counts_once_and_two_versions_of_it_are_refu
 
     shard(0, a=12, shared=16)
     shard(1, b=20, c=24, shared=16)
-    tracks, counts, files = reading.accounts("waymo_motion", tmp_path)
+    tracks, counts, files = reading.ingested("waymo_motion", tmp_path)
     assert counts["scenes"] == 4 and not tracks.duplicated(["scene", "track", "frame"]).any()
     assert counts[REPEATS] == (tracks["scene"] == "shared").sum()
     assert "training.tfrecord-00000-of-00002" in files["why"].iloc[1]
     shard(1, shared=17)
     with pytest.raises(InputError, match="Scene shared is in both .*00000.* and .*00001.*differ"):
-        reading.accounts("waymo_motion", tmp_path)
+        reading.ingested("waymo_motion", tmp_path)

@@ -53,13 +53,13 @@ def tarred(files):
 
 
 def outcomes(raw, env="table"):
-    return reading.accounts(env, raw, TABLE if env == "table" else None)[2]["outcome"].to_dict()
+    return reading.ingested(env, raw, TABLE if env == "table" else None)[2]["outcome"].to_dict()
 
 
 def test_files_are_counted_and_those_that_may_be_recordings_are_named(tmp_path, caplog):
     plain = ["LICENSE", "README.txt", "SHA256SUMS.txt", "b.csv.part", "paper.pdf", "site.png"]
     files = {"a.csv": csv(10), "b.csv.bz2": bz2.compress(csv(11))} | {n: n.encode() for n in plain}
-    tracks, counts, table = reading.accounts("table", save(tmp_path, files), TABLE)
+    tracks, counts, table = reading.ingested("table", save(tmp_path, files), TABLE)
     assert set(tracks["scene"]) == {"a", "b"}
     assert table["rows"].to_dict() == {"a.csv": 42, "b.csv.bz2": 42} | dict.fromkeys(plain, 0)
     assert table.index[table["outcome"] == "passed over"].tolist() == plain

@@ -1,23 +1,28 @@
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import followlab
 from followlab.core.errors import InputError
 from followlab.events.settings import ExtractionSettings
 from followlab.pipelines.events.nodes import assess_quality, extract, gather_events
 from followlab.pipelines.ingestion.nodes import ingest
 from followlab.sources.ingest import read_tracks
 from followlab.sources.reader import Reader, find_input_files
+from followlab.sources.registry import READERS
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.schema import Recording
 from followlab.tracks.settings import TrackSettings
 from tests.tracks.scenes import car
 
 
-def read_runs(unit, source):
-    for name, rows in pd.read_csv(unit.path).groupby("scene"):
-        yield Recording(f"{unit.name}/{name}", rows)
+def read_runs(file, source):
+    for name, rows in pd.read_csv(file.path).groupby("scene"):
+        yield Recording(f"{file.name}/{name}", rows)
 
 
 READER = Reader(("*.csv", "shards/*.tfrecord*"), read_runs, "Ask the lab for it.")
@@ -40,8 +45,8 @@ def test_files_are_found_in_any_case_and_depth_and_hidden_ones_are_not(tmp_path)
     for name in names:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert [unit.name for unit in find_input_files(tmp_path, READER)] == ["A", names[2], "b/c"]
-    assert [unit.name for unit in find_input_files(tmp_path / "x.tfrecord", READER)] == ["x"]
+    assert [file.name for file in find_input_files(tmp_path, READER)] == ["A", names[2], "b/c"]
+    assert [file.name for file in find_input_files(tmp_path / "x.tfrecord", READER)] == ["x"]
 
 
 def test_missing_data_gets_a_message_that_says_how_to_get_it(tmp_path):
@@ -80,14 +85,14 @@ def test_an_error_names_the_file_and_the_recording(tmp_path):
 def test_a_source_with_no_usable_row_says_why(tmp_path):
     write(tmp_path / "a.csv", 1, y=None)
     with pytest.raises(InputError, match="no usable track.*405 rows dropped: empty time, x or y"):
-        ingest(tmp_path, SOURCE, TrackSettings())
+        ingest(tmp_path, SOURCE, SOURCE.label, TrackSettings())
 
 
 def test_the_stages_add_up_over_files_and_recordings(tmp_path):
     write(tmp_path / "a.csv", 3, 4)
     write(tmp_path / "b.csv", 1)
     write(tmp_path / "short.csv", 2, seconds=5)
-    tracks, track_quality, _ = ingest(tmp_path, SOURCE, TrackSettings())
+    tracks, track_quality, _ = ingest(tmp_path, SOURCE, SOURCE.label, TrackSettings())
     assert len(tracks) == 4 and track_quality.equals(read_tracks(tmp_path, SOURCE)[1])
 
     events, funnel, left_out = gathered(tracks)
@@ -111,4 +116,22 @@ def test_speeds_that_contradict_the_gaps_are_refused(tmp_path):
     rows = pd.concat([car("a").assign(speed=15.0), car("b", 30).assign(speed=16.0)])
     rows.to_csv(tmp_path / "a.csv")
     with pytest.raises(InputError, match="gaps contradict the speeds"):
-        gathered(ingest(tmp_path, SOURCE, TrackSettings())[0])
+        gathered(ingest(tmp_path, SOURCE, SOURCE.label, TrackSettings())[0])
+
+
+def test_a_built_in_source_is_one_file_and_one_line(tmp_path, monkeypatch):
+    monkeypatch.setitem(READERS, "lab", SOURCE.reader)
+    (raw := tmp_path / "raw").mkdir()
+    write(raw / "a.csv", 1, 2, 3, 4)
+    expected = [f"{scene}/a-b@0" for scene in (1, 2, 3, 4)]
+    assert sorted(followlab.read_events(raw, source="lab")["event"].unique()) == expected
+
+    # In a process of its own, since opening a project configures Kedro for good.
+    script = f"""
+import followlab, followlab.sources.registry
+followlab.sources.registry.READERS["lab"] = {SOURCE.reader!r}
+followlab.run("events", env="lab", raw={str(raw)!r}, out={str(tmp_path / "out")!r})
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2], check=True)
+    (stored,) = (tmp_path / "out").glob("*/lab/events.parquet/*/events.parquet")
+    assert sorted(pd.read_parquet(stored)["event"].unique()) == expected

@@ -16,16 +16,16 @@ FORMAT_VERSION = 1
 HOW_TO_GET = "Write it with `python -m followlab.sources.demo_simulation data/01_raw/demo`."
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     try:
-        rows = pd.read_parquet(unit.path)
+        rows = pd.read_parquet(file.path)
     except (pa.ArrowException, OSError) as error:
-        raise InputError(f"{unit.path} is cut or is no Parquet file. {HOW_TO_GET}") from error
+        raise InputError(f"{file.path} is cut or is no Parquet file. {HOW_TO_GET}") from error
     if "demo_format" not in rows.attrs:
-        raise InputError(f"{unit.path} is not demo data. Name its source with --env, such as --env=table.")
-    check_format(rows.attrs["demo_format"], FORMAT_VERSION, str(unit.path))
+        raise InputError(f"{file.path} is not demo data. Name its source with --env, such as --env=table.")
+    check_format(rows.attrs["demo_format"], FORMAT_VERSION, str(file.path))
     rows = rows.astype(dict.fromkeys(rows.select_dtypes("float32"), float))
-    yield Recording(unit.name, rows.assign(scene=unit.name, time=rows.pop("frame") * DT))
+    yield Recording(file.name, rows.assign(scene=file.name, time=rows.pop("frame") * DT))
 
 
 READER = Reader(patterns=("*.parquet",), read=read, how_to_get=HOW_TO_GET, extras=("true_styles.csv",))

@@ -29,21 +29,21 @@ VEHICLES: Columns = {
 }
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One scene per recording, with both carriageways."""
-    vehicles_path, recording_path = unit.companions
+    vehicles_path, recording_path = file.companions
     rate = read_table(recording_path, {"rate": ("frameRate", numbers)})["rate"].iloc[0]
     if not rate > 0:
         raise InputError(f"{recording_path}: frameRate is {rate}; highD's is 25.")
     kinds = read_table(vehicles_path, VEHICLES).dropna().drop_duplicates("track").set_index("track")["kind"]
-    rows = read_table(unit.path, TRACKS)
+    rows = read_table(file.path, TRACKS)
     if len(strangers := pd.Index(rows["track"].dropna().unique()).difference(kinds.index)):
         raise InputError(
-            f"{vehicles_path} gives no class for vehicle {strangers[0]:.0f} of {unit.path.name}. "
+            f"{vehicles_path} gives no class for vehicle {strangers[0]:.0f} of {file.path.name}. "
             "The file is cut off, or belongs to another recording."
         )
     tracks = rows[["track", "length", "width", "lane"]].assign(
-        scene=constant(unit.name, len(rows)),
+        scene=constant(file.name, len(rows)),
         time=rows["frame"] / rate,
         x=rows["left"] + rows["length"] / 2,
         y=-(rows["top"] + rows["width"] / 2),
@@ -51,7 +51,7 @@ def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
         automated=constant("no", len(rows)),
         road=constant("freeway", len(rows)),
     )
-    yield Recording(unit.name, tracks, own_ids=True)
+    yield Recording(file.name, tracks, own_ids=True)
 
 
 def companions(path: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""From raw files to tracks, with an account of every file and every row."""
+"""From raw files to tracks, with what became of every file and every row."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,9 +13,9 @@ from followlab.core.errors import InputError
 from followlab.core.imports import resolve
 from followlab.core.listing import list_files
 from followlab.core.paths import local_copies, locate
-from followlab.sources.files.accounts import file_table, quality_table, row_counts, tell_of_unread
 from followlab.sources.files.copies import find_repeats, scene_digests
 from followlab.sources.files.others import PASSED_OVER, Fate, judge_others
+from followlab.sources.files.outcomes import count_table, file_table, quality_table, tell_of_unread
 from followlab.sources.reader import InputFile, Reader, find_input_files
 from followlab.sources.settings import SourceSettings
 from followlab.tracks.prepare import RowCounts, prepare_tracks
@@ -27,9 +27,9 @@ REPEATED_SCENE = "repeat of another scene"
 
 @dataclass(frozen=True)
 class Job:
-    """A unit to read, less the scenes that repeat others: each as its recording's number and its name."""
+    """A file to read, less the scenes that repeat others: each as its recording's number and its name."""
 
-    unit: InputFile
+    file: InputFile
     repeats: frozenset[tuple[int, str]] = frozenset()
 
 
@@ -60,22 +60,22 @@ def read_raw(
 ) -> tuple[dict[str, Any], pd.DataFrame, pd.DataFrame]:
     """Each recording's tracks, in the form that `read_jobs` gives them; the quality table; and the files."""
     reader, listing = _reader(source), list_files(raw)
-    units = {unit.name: unit for unit in find_input_files(raw, reader, listing)}
-    used = {path.absolute() for unit in units.values() for path in (unit.path, *unit.companions)}
+    inputs = {file.name: file for file in find_input_files(raw, reader, listing)}
+    used = {path.absolute() for file in inputs.values() for path in (file.path, *file.companions)}
     others = judge_others({name: path.absolute() for name, path in listing.files.items()}, used, reader)
     others |= {f"{name}/": Fate(PASSED_OVER, why, remark=True) for name, why in listing.links.items()}
 
-    parts = read_jobs({name: Job(unit) for name, unit in units.items()})
-    repeats = find_repeats(_stacked(parts, "scenes", ["unit", "recording", "number", "scene", "digest"]))
+    parts = read_jobs({name: Job(file) for name, file in inputs.items()})
+    repeats = find_repeats(_stacked(parts, "scenes", ["file", "recording", "number", "scene", "digest"]))
     # Read again without them, so that every count is that of the scenes which stay.
     again = {
-        name: Job(units[name], frozenset(zip(own["number"].tolist(), own["scene"], strict=True)))
-        for name, own in repeats.groupby("unit")
+        name: Job(inputs[name], frozenset(zip(own["number"].tolist(), own["scene"], strict=True)))
+        for name, own in repeats.groupby("file")
     }
     parts |= read_jobs(again) if again else {}
 
-    counts = _stacked(parts, "counts", ["unit", "measure", "value"])
-    files = file_table(raw, list(units.values()), others, counts, repeats)
+    counts = _stacked(parts, "counts", ["file", "measure", "value"])
+    files = file_table(raw, list(inputs.values()), others, counts, repeats)
     quality = quality_table(raw, source, counts, files)
     tell_of_unread(files)
     tracks = {key: part["tracks"] for key, part in parts.items() if "tracks" in part}
@@ -85,25 +85,25 @@ def read_raw(
 def read_input_file(
     job: Job, source: SourceSettings, settings: TrackSettings
 ) -> Iterator[dict[str, pd.DataFrame]]:
-    """For each recording of a unit: its `counts` and, if any row is usable, its `tracks` and `scenes`."""
-    unit = job.unit
-    for number, recording in enumerate(_recordings(unit, source)):
+    """For each recording of a file: its `counts` and, if any row is usable, its `tracks` and `scenes`."""
+    file = job.file
+    for number, recording in enumerate(_recordings(file, source)):
         try:
-            tracks, account = _prepare(recording, {s for n, s in job.repeats if n == number}, settings)
+            tracks, counts = _prepare(recording, {s for n, s in job.repeats if n == number}, settings)
         except InputError as error:
-            part = "" if recording.name == unit.name else f" ({recording.name})"
-            raise InputError(f"{unit.path}{part}: {error}") from None
-        tables = {"counts": row_counts(account).assign(unit=unit.name)}
+            part = "" if recording.name == file.name else f" ({recording.name})"
+            raise InputError(f"{file.path}{part}: {error}") from None
+        tables = {"counts": count_table(counts).assign(file=file.name)}
         if len(tracks):
-            scenes = scene_digests(tracks).assign(unit=unit.name, recording=recording.name, number=number)
+            scenes = scene_digests(tracks).assign(file=file.name, recording=recording.name, number=number)
             tables |= {"tracks": check_tracks(tracks), "scenes": scenes}
         yield tables
 
 
-def _recordings(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def _recordings(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """Readers take local files, so a worker downloads each of a bucket's as it comes to it."""
-    with local_copies([unit.path, *unit.companions]) as (path, *companions):
-        yield from _reader(source).read(replace(unit, path=path, companions=tuple(companions)), source)
+    with local_copies([file.path, *file.companions]) as (path, *companions):
+        yield from _reader(source).read(replace(file, path=path, companions=tuple(companions)), source)
 
 
 def _prepare(

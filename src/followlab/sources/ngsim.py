@@ -51,16 +51,16 @@ NO_LANE = ["0", "9999"]  # inside intersections
 ARTERIAL_SITES = ("lankershim", "peachtree")
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One scene per site and period, because ids and frame numbers start again in each."""
-    table = open_table(unit.path, titles(COLUMNS), HEADERLESS)
+    table = open_table(file.path, titles(COLUMNS), HEADERLESS)
     if table is None:
         return
     sites = _read_sites(table)
     for site in sorted(sites):
         batches = sites.pop(site)
         for period, rows in _periods(pa.Table.from_batches(batches), table):
-            name = "/".join(part for part in (unit.name, site, period) if part)
+            name = "/".join(part for part in (file.name, site, period) if part)
             _check_feet(rows, table)
             yield _recording(name, site, rows)
 

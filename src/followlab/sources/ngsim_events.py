@@ -12,11 +12,11 @@ from followlab.tracks.schema import Recording
 TRAINING_EVENTS = 282
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
-    rows = pair_rows("i80", load_cells(unit.path, "validationData"))
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
+    rows = pair_rows("i80", load_cells(file.path, "validationData"))
     split = np.where(rows.pop("cell") <= TRAINING_EVENTS, "train", "test")
     yield Recording(
-        unit.name, rows.assign(split=split, automated="no", leader_automated="no"), ready_made=True
+        file.name, rows.assign(split=split, automated="no", leader_automated="no"), ready_made=True
     )
 
 

@@ -25,9 +25,9 @@ JUMP_MARGIN_S = 1.0
 CAR_LENGTHS = (2.5, 8.0)  # m
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One scene per file, in which vehicle i follows vehicle i - 1 at the recorded gap."""
-    table = open_table(unit.path, ["Time"])
+    table = open_table(file.path, ["Time"])
     if table is None:
         return
     vehicles = _vehicle_numbers(table)
@@ -44,11 +44,11 @@ def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
         dropped.update({"driving mode not recorded": int(unmarked.sum())})
         parts.append(rows[~(jumps | unmarked)])
     rows = pd.concat(parts, ignore_index=True)
-    rows = rows.assign(scene=constant(unit.name, len(rows)), speed=speeds_along_line(rows))
+    rows = rows.assign(scene=constant(file.name, len(rows)), speed=speeds_along_line(rows))
     # The same cars, and so their ACC systems and most often their drivers, recur in many files.
     cars = {str(number): column_key(car) for number, car in enumerate(_line(table, "Vehicle_order"), 1)}
     lasting_ids = {number: car for number, car in cars.items() if car}
-    yield Recording(unit.name, rows, dict(+dropped), lasting_ids=lasting_ids)
+    yield Recording(file.name, rows, dict(+dropped), lasting_ids=lasting_ids)
 
 
 def _line(table: TableFile, title: str) -> list[str]:

@@ -1,20 +1,17 @@
 """What a format's reader provides, and which of the files under `raw=` are its own."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 
 from followlab.core.errors import InputError
 from followlab.core.listing import Listing, list_files
 from followlab.core.wording import listed
 from followlab.sources.files.kinds import PACKED, plain_kind, suffix_of, uncompressed
 from followlab.sources.settings import SourceSettings
-
-if TYPE_CHECKING:
-    from followlab.tracks.schema import Recording
+from followlab.tracks.schema import Recording
 
 
 @dataclass(frozen=True)
@@ -30,15 +27,18 @@ class InputFile:
 class Reader:
     """A source format."""
 
-    patterns: tuple[str, ...]  # lower-case globs for the end of a unit's path
-    read: Callable[[InputFile, SourceSettings], Iterable["Recording"]]
+    patterns: tuple[str, ...]  # lower-case globs for the end of an input file's path
+    read: Callable[[InputFile, SourceSettings], Iterable[Recording]]
     how_to_get: str  # ends the message about a missing file
     companions: Callable[[Path], Iterable[Path]] | None = None
-    folder_companions: Callable[[Path], list[Path]] | None = None  # those that all units in a folder share
+    folder_companions: Callable[[Path], list[Path]] | None = None  # those that a folder's input files share
     extras: tuple[str, ...] = ()  # names of files that come with the data and hold no recording
+    # From the first lines of a file that it does not take: how that holds recordings, and what to do; or "".
+    misnamed: Callable[[list[str]], str] | None = None
+    leader_caveat: str = ""  # what to know when following an AV is compared with following a human
 
     def takes(self, path: Path) -> bool:
-        """Whether a file's name is that of a unit."""
+        """Whether a file's name is that of an input file."""
         parts = uncompressed(path.absolute().as_posix().lower()).split("/")
         # An open end, as in `*.tfrecord*`, also fits a shard's checksum or its unfinished download.
         other_kind = plain_kind(path.name) or suffix_of(parts[-1]) in PACKED
@@ -50,7 +50,7 @@ class Reader:
 
 
 def find_input_files(raw: Path, reader: Reader, listing: Listing | None = None) -> list[InputFile]:
-    """The units in a folder and its sub-folders. A file that the user names is taken whatever its name."""
+    """The input files in a folder and below it. A file that the user names is taken whatever its name."""
     if not raw.exists():
         raise InputError(f"{raw} does not exist. {reader.how_to_get}")
     files = (listing or list_files(raw)).files
@@ -72,7 +72,7 @@ def find_input_files(raw: Path, reader: Reader, listing: Listing | None = None) 
         own = reader.companions(path) if reader.companions else ()
         return (*own, *(other for other in shared(path.parent) if other != path))
 
-    names = _unit_names(taken)
+    names = _short_names(taken)
     return [InputFile(names[name], path, companions(path)) for name, path in taken.items()]
 
 
@@ -81,7 +81,7 @@ def shortest_first(name: str) -> tuple[int, str]:
     return len(name), name
 
 
-def _unit_names(files: Mapping[str, Path]) -> dict[str, str]:
+def _short_names(files: Iterable[str]) -> dict[str, str]:
     owners: dict[str, str] = {}
     for file in sorted(files, key=shortest_first):
         path = PurePosixPath(uncompressed(file))

@@ -33,9 +33,9 @@ AV_TYPE = "4"
 PLACEHOLDER_ACCELERATION = -20.0
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One recording per run. Each is its own scene and context, because ids repeat across runs."""
-    table = open_table(unit.path, REQUIRED)
+    table = open_table(file.path, REQUIRED)
     if table is None:
         return
     own_columns, road = _recognise(table)
@@ -44,12 +44,12 @@ def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
     if road == "surface_street":
         del rows["lane"]  # Foggy Bottom numbers regions, and an intersection's holds several lanes
     if "run" not in rows:
-        yield _recording(unit.name, rows, road)
+        yield _recording(file.name, rows, road)
         return
     for run, part in rows.groupby("run", observed=True, dropna=False):
         if pd.isna(run):
             part = part.assign(track=np.nan)  # an id means nothing without its run
-        yield _recording(f"{unit.name}/run-{run}", part.drop(columns="run"), road)
+        yield _recording(f"{file.name}/run-{run}", part.drop(columns="run"), road)
 
 
 def _recognise(table: TableFile) -> tuple[Columns, str]:

@@ -8,7 +8,7 @@ from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.model_inputs import every_model
 from followlab.pipelines.models import boxes
-from followlab.pipelines.wiring import LABEL, node_function
+from followlab.pipelines.wiring import LABEL, lazy_function, node_function
 from followlab.workflow.flags import accepts_unavailable
 
 
@@ -20,7 +20,7 @@ def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
         "label": LABEL,
         "custom": "params:custom",
     }
-    source = [LABEL, "params:source.format", "params:source.simulated"]
+    source = [LABEL, "params:source.reading", "params:source.simulated"]
     return Pipeline(
         [
             Node(
@@ -33,7 +33,8 @@ def create_pipeline(models: Mapping[str, Algorithm] = ALGORITHMS) -> Pipeline:
                 tags="evaluation",
             ),
             Node(
-                node_function("traffic.leader_nodes:choose_events"),
+                lazy_function("followlab.leader_comparison.following:comparable_events"),
+                # All events, since `pairs` may have left a kind out of the training events
                 ["events", "params:pairs", "params:split_seed"],
                 "leader_events",
                 name="choose_leader_events",

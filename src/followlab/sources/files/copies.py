@@ -7,8 +7,8 @@ import pandas as pd
 
 from followlab.core.columns import codes, starts_of
 from followlab.core.errors import InputError
-from followlab.sources.reader import shortest_first
 from followlab.tracks.digests import hash_rounded
+from followlab.tracks.overlaps import name_order
 
 _NAMES = ("scene", "context", "driver")  # these may hold a file's name
 RESOLUTION = 1e-3  # a scene's last digits depend on the scenes that were prepared with it
@@ -27,13 +27,11 @@ def scene_digests(tracks: pd.DataFrame) -> pd.DataFrame:
 
 
 def find_repeats(scenes: pd.DataFrame) -> pd.DataFrame:
-    """Those of `scenes` (unit, recording, scene, digest) that repeat one in the unit `original`."""
-    names = zip(scenes["unit"], scenes["scene"], strict=True)
-    ranks = [(shortest_first(unit), shortest_first(scene)) for unit, scene in names]
-    scenes = scenes.iloc[sorted(range(len(ranks)), key=ranks.__getitem__)]
+    """Those of `scenes` (file, recording, scene, digest) that repeat one in the file `original`."""
+    scenes = scenes.iloc[name_order(scenes["file"], scenes["scene"]).argsort()]
     repeated = scenes["digest"].duplicated()
     _refuse_shared_names(scenes[~repeated])
-    return scenes.assign(original=scenes.groupby("digest")["unit"].transform("first"))[repeated]
+    return scenes.assign(original=scenes.groupby("digest")["file"].transform("first"))[repeated]
 
 
 def _refuse_shared_names(scenes: pd.DataFrame) -> None:

@@ -1,4 +1,4 @@
-"""The files under `raw=` that are no unit: each is a copy, holds no recording, or stops the run."""
+"""The files under `raw=` that are no input file: each is a copy, holds no recording, or stops the run."""
 
 import hashlib
 import re
@@ -21,9 +21,6 @@ from followlab.sources.tabular.text_layout import head_lines, holds_numbers, ope
 READ, REPEAT, PASSED_OVER = "read", "repeat", "passed over"
 MOST_REFUSALS = 10
 MOST_NUMBERS_IN_SETTINGS = 50  # at the start of a JSON file; one with more holds measurements
-_BLOCK_BYTES = 1 << 20
-# SUMO writes floating-car data as a table too, and much else that is no recording.
-_FLOATING_CAR_COLUMN = "vehicle_x"
 
 
 class Fate(NamedTuple):
@@ -77,12 +74,8 @@ def _pass_over(path: Path, unpacked: Unpacked, reader: Reader) -> Fate:
                 raise _Refusal("is a workbook or a table of another format. Put it there as CSV instead")
         elif (not note and _json_of_numbers(path)) if suffix == ".json" else holds_numbers(path):
             raise _Refusal("holds a table of numbers. Rename it if it is a recording")
-    elif "*.xml" in reader.patterns:
-        head = _head(path, suffix)
-        if _FLOATING_CAR_COLUMN in head[0]:
-            raise _Refusal("holds floating-car data as a table. Let SUMO write it as XML instead")
-        if any(line.startswith("<fcd-export") for line in head):
-            raise _Refusal("holds floating-car data. End its name with .xml")
+    if reader.misnamed and (advice := reader.misnamed(_head(path, suffix))):
+        raise _Refusal(advice)
     if note:
         return Fate(PASSED_OVER, "a README, licence or column list")
     return Fate(PASSED_OVER, "no file of this format", remark=True)
@@ -139,11 +132,8 @@ class _Twins:
 
 
 def _content_digest(path: Path) -> bytes:
-    digest = hashlib.sha256()
     try:
         with open_bytes(path) as stream:
-            for block in iter(partial(stream.read, _BLOCK_BYTES), b""):
-                digest.update(block)
+            return hashlib.file_digest(stream, "sha256").digest()
     except OSError as error:
         raise InputError(f"{path}: the file is cut off or damaged ({error}).") from None
-    return digest.digest()

@@ -21,20 +21,20 @@ from followlab.sources.sumo.xml_files import root_of
 from followlab.tracks.schema import Recording
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One scene per file."""
-    cars = read_fcd(unit.path)
+    cars = read_fcd(file.path)
     if cars is None:
         return
-    refuse_unusable_run(unit.path, cars)
+    refuse_unusable_run(file.path, cars)
     if cars.steps.empty:
         return
-    steps = cars.steps.assign(**_describe(unit, cars.steps["type"], cars.options))
-    motion = measure_motion(unit.path, steps, euler_step(unit.path, cars.options))
+    steps = cars.steps.assign(**_describe(file, cars.steps["type"], cars.options))
+    motion = measure_motion(file.path, steps, euler_step(file.path, cars.options))
     rows = to_frames(steps, motion, *_leaders(steps, motion))
-    rows = rows.assign(scene=constant(unit.name, len(rows)))
+    rows = rows.assign(scene=constant(file.name, len(rows)))
     dropped = {"passenger": cars.passengers, "between two frames": max(0, len(steps) - len(rows))}
-    yield Recording(unit.name, rows, dropped, position="front", interpolated=max(0, len(rows) - len(steps)))
+    yield Recording(file.name, rows, dropped, position="front", interpolated=max(0, len(rows) - len(steps)))
 
 
 def _leaders(steps: pd.DataFrame, motion: Motion) -> tuple[np.ndarray | None, np.ndarray | None]:
@@ -46,22 +46,31 @@ def _leaders(steps: pd.DataFrame, motion: Motion) -> tuple[np.ndarray | None, np
     return (written_leaders(steps) if steps["leaderID"].notna().any() else None), None
 
 
-def _describe(unit: InputFile, used: pd.Series, options: dict[str, str]) -> pd.DataFrame:
+def _describe(file: InputFile, used: pd.Series, options: dict[str, str]) -> pd.DataFrame:
     """Kind, size and automation for every row."""
     if used.hasnans:
-        raise InputError(f"{unit.path}: the attribute 'type' is missing; add it to --fcd-output.attributes.")
+        raise InputError(f"{file.path}: the attribute 'type' is missing; add it to --fcd-output.attributes.")
     default_model = options.get("default.carfollowmodel", "")
-    types = vehicle_types(unit.path, used.cat.categories, unit.companions, default_model)
+    types = vehicle_types(file.path, used.cat.categories, file.companions, default_model)
     table = pd.DataFrame(types).astype({"kind": "category", "automated": "category"})
     return table.take(used.cat.codes).reset_index(drop=True)
 
 
 def _type_files(folder: Path) -> list[Path]:
     """The route and additional files, whatever their names."""
-    xml = [file for file in sorted(folder.iterdir()) if file.name.lower().endswith((".xml", ".xml.gz"))]
+    xml = [path for path in sorted(folder.iterdir()) if path.name.lower().endswith((".xml", ".xml.gz"))]
     return [
-        file for file in xml if file.is_file() and not is_hidden(file.name) and root_of(file) in TYPE_ROOTS
+        path for path in xml if path.is_file() and not is_hidden(path.name) and root_of(path) in TYPE_ROOTS
     ]
+
+
+def _misnamed(head: list[str]) -> str:
+    """SUMO writes floating-car data as a table too, and much else that is no recording."""
+    if "vehicle_x" in head[0]:
+        return "holds floating-car data as a table. Let SUMO write it as XML instead"
+    if any(line.startswith("<fcd-export") for line in head):
+        return "holds floating-car data. End its name with .xml"
+    return ""
 
 
 READER = Reader(
@@ -70,4 +79,5 @@ READER = Reader(
     how_to_get="Run SUMO with --fcd-output fcd.xml --step-length 0.1, keep the route file beside it, "
     "and pass raw=<folder>.",
     folder_companions=_type_files,
+    misnamed=_misnamed,
 )

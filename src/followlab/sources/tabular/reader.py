@@ -26,7 +26,7 @@ SPEEDS = ("speed", "leader_speed")
 LANE_WIDTH = 3.5  # m
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     """One recording per file."""
     settings = source.table
     if settings is None:
@@ -35,7 +35,7 @@ def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
     columns = {
         name: (title, convert) for name, (title, convert) in described.items() if isinstance(title, str)
     }
-    table = open_table(unit.path, titles(columns), decimal=settings.decimal)
+    table = open_table(file.path, titles(columns), decimal=settings.decimal)
     if table is None:
         return
     rows = table.read(columns)
@@ -44,13 +44,13 @@ def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
             rows[name] = _constant(name, given, convert).repeat(len(rows))
     rows = _in_si_units(rows, settings)
     parts = [rows.pop(name) for name in described if name.startswith("scene")]
-    rows["scene"] = _scenes(unit.name, parts, len(rows))
+    rows["scene"] = _scenes(file.name, parts, len(rows))
     own_ids = "follower" in columns or "track" in columns
     if settings.layout == "pairs":
-        yield Recording(unit.name, to_pairs(rows, settings), ready_made=True, own_ids=own_ids)
+        yield Recording(file.name, to_pairs(rows, settings), ready_made=True, own_ids=own_ids)
     else:
         position = settings.position or "centre"
-        yield Recording(unit.name, _to_tracks(rows, settings), position=position, own_ids=own_ids)
+        yield Recording(file.name, _to_tracks(rows, settings), position=position, own_ids=own_ids)
 
 
 def _constant(name: str, given: Constant, convert: Converter) -> Any:

@@ -8,6 +8,7 @@ from followlab.core.errors import InputError
 from followlab.sources.matlab_events import load_cells, pair_rows
 from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
+from followlab.sources.waymo import LEADER_CAVEAT
 from followlab.tracks.schema import Recording
 
 # The files hold no lengths; this one reproduces the headways of the paper's Table I.
@@ -23,17 +24,23 @@ FILES: dict[str, Mapping[str, object]] = {
 }
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     # Two files share a name, so only the folder tells who leads.
-    published_name = "/".join(unit.path.absolute().parts[-2:]).lower()
+    published_name = "/".join(file.path.absolute().parts[-2:]).lower()
     if published_name not in FILES:
-        raise InputError(f"{unit.path} is none of the published files: {', '.join(FILES)}.")
-    states, next_states = load_cells(unit.path, "states"), load_cells(unit.path, "next_states")
+        raise InputError(f"{file.path} is none of the published files: {', '.join(FILES)}.")
+    states, next_states = load_cells(file.path, "states"), load_cells(file.path, "next_states")
     if len(states) != len(next_states):
-        raise InputError(f"{unit.path}: `states` and `next_states` hold different numbers of events.")
+        raise InputError(f"{file.path}: `states` and `next_states` hold different numbers of events.")
     cells = [np.vstack([state, after[-1:]]) for state, after in zip(states, next_states, strict=True)]
     rows = pair_rows(published_name.removesuffix(".mat"), cells).drop(columns="cell")
-    yield Recording(unit.name, rows.assign(automated="no", **FILES[published_name]), ready_made=True)
+    yield Recording(file.name, rows.assign(automated="no", **FILES[published_name]), ready_made=True)
 
 
-READER = Reader(patterns=tuple(FILES), read=read, how_to_get="Run `followlab download waymo_events`.")
+READER = Reader(
+    patterns=tuple(FILES),
+    read=read,
+    how_to_get="Run `followlab download waymo_events`.",
+    leader_caveat=f"{LEADER_CAVEAT} The published events are selected clusters of drivers, and their vehicle "
+    "lengths are assumed, so read the time gap in place of the headway.",
+)

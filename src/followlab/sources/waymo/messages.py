@@ -96,10 +96,6 @@ def parse_records(path: Path, parsers: dict[str, Callable[[bytes], Parsed]]) -> 
 
 def _kind(payload: bytes) -> str:
     signature = messages.Signature.FromString(payload)
-    return (
-        "Frame"
-        if signature.HasField("frame")
-        else "Scenario"
-        if signature.HasField("scenario")
-        else "Example"
-    )
+    if signature.HasField("frame"):
+        return "Frame"
+    return "Scenario" if signature.HasField("scenario") else "Example"

@@ -9,6 +9,7 @@ import numpy as np
 from followlab.core.errors import InputError
 from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
+from followlab.sources.waymo import LEADER_CAVEAT
 from followlab.sources.waymo.messages import messages, parse_records
 from followlab.sources.waymo.scenes import Scene, join_scenes, kind_codes, lane_points, road_codes
 from followlab.sources.waymo.wire import decode_repeated
@@ -22,16 +23,16 @@ _STATE_FIELDS = {"x": 2, "y": 3, "z": 4, "length": 5, "width": 6, "heading": 8, 
 _EXAMPLE_KEYS = {**{name: name for name in _STATE_FIELDS}, "heading": "bbox_yaw", "time": "timestamp_micros"}
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
     scenes: list[Scene] = []
     rows, first = 0, 1
-    for scene in parse_records(unit.path, {"Scenario": read_scenario, "Example": read_example}):
+    for scene in parse_records(file.path, {"Scenario": read_scenario, "Example": read_example}):
         if rows >= ROWS_PER_RECORDING:
-            yield join_scenes(f"{unit.name}/records-{first}", scenes)
+            yield join_scenes(f"{file.name}/records-{first}", scenes)
             scenes, rows, first = [], 0, first + len(scenes)
         scenes.append(scene)
         rows += len(scene.is_av)
-    yield join_scenes(unit.name if first == 1 else f"{unit.name}/records-{first}", scenes)
+    yield join_scenes(file.name if first == 1 else f"{file.name}/records-{first}", scenes)
 
 
 def read_scenario(payload: bytes) -> Scene:
@@ -112,4 +113,5 @@ READER = Reader(
     read=read,
     how_to_get="Register at https://waymo.com/open, download shards of `scenario/training_20s`, "
     "and pass raw=<folder>; see docs/waymo.md.",
+    leader_caveat=LEADER_CAVEAT,
 )

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from followlab.core.errors import InputError
 from followlab.sources.reader import InputFile, Reader
 from followlab.sources.settings import SourceSettings
+from followlab.sources.waymo import LEADER_CAVEAT
 from followlab.sources.waymo.messages import messages, parse_records
 from followlab.sources.waymo.scenes import Scene, join_scenes, kind_codes, lane_points, road_codes
 from followlab.tracks.schema import Recording
@@ -60,12 +61,9 @@ class Segment:
         boxes, pose = boxes[kept], np.reshape(list(self.poses.values()), (-1, 4, 4))[frame[kept]]
 
         local = boxes[["x", "y", "z"]].to_numpy(float)
-        x, y, z = (np.einsum("nij,nj->ni", pose[:, :3, :3], local) + pose[:, :3, 3]).T
-        columns = {key: boxes[key].to_numpy() for key in ("track", "length", "width")} | {
-            "x": x,
-            "y": y,
-            "z": z,
-        }
+        world = np.einsum("nij,nj->ni", pose[:, :3, :3], local) + pose[:, :3, 3]
+        columns = {key: boxes[key].to_numpy() for key in ("track", "length", "width")}
+        columns.update(zip("xyz", world.T, strict=True))
         columns["time"] = (boxes["micros"].to_numpy() - min(self.poses)) / 1e6
         columns["heading"] = boxes["heading"].to_numpy() + np.arctan2(pose[:, 1, 0], pose[:, 0, 0])
         columns["kind"] = kind_codes(boxes["type"].to_numpy(), columns["length"], CYCLIST)
@@ -74,9 +72,9 @@ class Segment:
         return Scene(name, columns, boxes.index.to_numpy() < len(own), dropped)
 
 
-def read(unit: InputFile, source: SourceSettings) -> Iterator[Recording]:
-    segments = _read_tables(unit.path, *unit.companions) if unit.companions else _read_frames(unit.path)
-    yield join_scenes(unit.name, [segment.to_scene(name) for name, segment in segments.items()])
+def read(file: InputFile, source: SourceSettings) -> Iterator[Recording]:
+    segments = _read_tables(file.path, *file.companions) if file.companions else _read_frames(file.path)
+    yield join_scenes(file.name, [segment.to_scene(name) for name, segment in segments.items()])
 
 
 def _read_frames(path: Path) -> dict[str, Segment]:
@@ -145,4 +143,5 @@ READER = Reader(
     companions=_companions,
     how_to_get="Register at https://waymo.com/open, download v1 segments or v2's `lidar_box` and "
     "`vehicle_pose` folders, and pass raw=<folder>; see docs/waymo.md.",
+    leader_caveat=LEADER_CAVEAT,
 )

@@ -1,4 +1,4 @@
-"""The accounts of ingestion: what became of every row, and of every file."""
+"""The tables that say what became of every row, and of every file."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -21,19 +21,19 @@ _READ, _KEPT, _DROPPED, _STEPS = "rows read", "rows kept", "rows dropped: ", "st
 _FILES = {READ: "files read", REPEAT: "files that repeat others", PASSED_OVER: "files passed over"}
 
 
-def row_counts(account: RowCounts) -> pd.DataFrame:
-    counts = {
-        _READ: account.rows_read,
-        **{_DROPPED + reason: rows for reason, rows in account.dropped.items() if rows},
-        _KEPT: account.rows_read - account.dropped.total(),
-        **account.counts,
+def count_table(counts: RowCounts) -> pd.DataFrame:
+    values = {
+        _READ: counts.rows_read,
+        **{_DROPPED + reason: rows for reason, rows in counts.dropped.items() if rows},
+        _KEPT: counts.rows_read - counts.dropped.total(),
+        **counts.counts,
     }
-    return pd.DataFrame({"measure": list(counts), "value": list(counts.values())})
+    return pd.DataFrame({"measure": list(values), "value": list(values.values())})
 
 
 def file_table(
     raw: Path,
-    units: Sequence[InputFile],
+    inputs: Sequence[InputFile],
     others: Mapping[str, Fate],
     counts: pd.DataFrame,
     repeats: pd.DataFrame,
@@ -43,23 +43,23 @@ def file_table(
     `remark` says whether a run names the file.
     """
     folder = raw_folder(raw)
-    names = {unit.name: relative(unit.path, folder) for unit in units}
-    totals = counts.groupby(["unit", "measure"])["value"].sum().to_dict()
-    repeated = dict(list(repeats.groupby("unit")))
+    names = {file.name: relative(file.path, folder) for file in inputs}
+    totals = counts.groupby(["file", "measure"])["value"].sum().to_dict()
+    repeated = dict(list(repeats.groupby("file")))
     read = {}
     beside: dict[str, Fate] = {}
-    for unit in units:
-        if (unit.name, _READ) not in totals:
+    for file in inputs:
+        if (file.name, _READ) not in totals:
             continue
-        rows, kept = totals[unit.name, _READ], totals[unit.name, _KEPT]
+        rows, kept = totals[file.name, _READ], totals[file.name, _KEPT]
         fate = Fate(READ, "") if kept else Fate(READ, "no row is usable", remark=True)
-        if (own := repeated.get(unit.name)) is not None:
+        if (own := repeated.get(file.name)) is not None:
             originals = listed(list(dict.fromkeys(names[name] for name in own["original"])))
             some = f"{len(own):,} of its scenes left out, as repeats of scenes in {originals}"
             fate = Fate(READ, some, True) if kept else Fate(REPEAT, f"the same scenes as {originals}", True)
-        read[names[unit.name]] = (*fate, rows, kept)
-        for path in unit.companions:
-            beside.setdefault(relative(path, folder), Fate(READ, f"goes with {names[unit.name]}"))
+        read[names[file.name]] = (*fate, rows, kept)
+        for path in file.companions:
+            beside.setdefault(relative(path, folder), Fate(READ, f"goes with {names[file.name]}"))
     fates = {name: _without_recording(name) for name in names.values()} | beside | dict(others)
     table = {name: (*fate, 0, 0) for name, fate in fates.items()} | read
     return pd.DataFrame(
