@@ -66,7 +66,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens a page that may load only what starts with `within`. It collects `.errors` and `.refused`."""
-    context = browser.new_context(viewport={"width": 1320, "height": 900}, service_workers="block")
+    context = browser.new_context(viewport={"width": 1366, "height": 768}, service_workers="block")
     context.set_default_timeout(120_000)
 
     def open_page(url, within):

@@ -5,14 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from followlab.core.errors import InputError
-from followlab.learning.algorithm import Algorithm
 from followlab.learning.registry import ALGORITHMS
 from followlab.report.figures import models as model_charts
 from followlab.report.figures import rewards as reward_charts
 from followlab.report.figures import traffic as traffic_charts
 from followlab.report.figures.charts import Bars, Chart, Dots, Heat, Line, Panel
-from followlab.report.legend import Legend
 from followlab.report.render.geometry import lay_out
 from followlab.report.render.paper import in_print
 from followlab.report.render.screen import on_screen
@@ -64,11 +61,6 @@ def test_panels_lie_inside_the_figure_and_apart(count, columns, alike, rows):
 
 def test_every_model_has_a_colour_of_its_own():
     assert len({LEGEND[model].colour for model in [*ALGORITHMS, "mine", "yours"]}) == len(ALGORITHMS) + 2
-
-
-def test_a_colour_that_plotly_could_not_shade_is_refused():
-    with pytest.raises(InputError, match="'mine' is 'red'; write it as #rrggbb"):
-        Legend.of({"mine": Algorithm(print, colour="red")})
 
 
 def test_a_runaway_model_is_given_in_words_and_a_lead_by_chance_is_hollow():

@@ -107,7 +107,7 @@ def test_names_from_a_users_files_stay_text(visit, tmp_path):
         "#event option",
         "#models label",
         "#event-plot .gtitle",
-        ".drawn .ytick text",
+        ".drawn .y2tick text",
     ):
         assert MARKUP in page.locator(place).first.text_content()
     assert page.locator("img, a[href='x'], svg a").count() == 0

@@ -17,4 +17,4 @@ def lineage(env: str | None, name: str | None, out: str | None) -> None:
     given = {"name": name, "out": out}
     site = build_site(env, **{key: value for key, value in given.items() if value})
     click.echo(f"To view it: python -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(site))}")
-    click.echo("The overview is then at http://127.0.0.1:8000/?types=nodes")
+    click.echo("The overview is then at http://127.0.0.1:8000/")

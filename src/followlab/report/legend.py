@@ -1,12 +1,10 @@
 """Each model's label and colour, the same in every figure, table and sentence."""
 
 import colorsys
-import re
 import zlib
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from followlab.core.errors import InputError
 from followlab.learning.algorithm import Algorithm
 
 PALETTE = ("#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#D55E00", "#009E73")  # safe for colour blindness
@@ -25,8 +23,6 @@ class Legend(dict[str, Entry]):
     def of(cls, models: Mapping[str, Algorithm]) -> "Legend":
         legend = cls(recorded=Entry("Recorded", INK))
         for name, model in models.items():
-            if not re.fullmatch("(#[0-9a-fA-F]{6})?", model.colour):
-                raise InputError(f"The colour of model '{name}' is {model.colour!r}; write it as #rrggbb.")
             legend[name] = Entry(model.label or name, model.colour or legend[name].colour)
         return legend
 

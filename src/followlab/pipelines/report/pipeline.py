@@ -10,6 +10,7 @@ from followlab.learning.registry import ALGORITHMS
 from followlab.pipelines.models import boxes
 from followlab.pipelines.wiring import LABEL, node_function
 from followlab.report.legend import Legend
+from followlab.workflow.flags import accepts_unavailable
 
 FORMS = ("figure", "print")
 # Each figure's function in report/figures, and its datasets.
@@ -50,8 +51,8 @@ RESULTS = (
 
 
 def node(name: str, function: Any, inputs: Any, outputs: Any, partly: bool = True) -> Node:
-    tags = ["accepts_unavailable"] if partly else []
-    return Node(function, inputs, outputs, name=name, namespace="report", tags=tags)
+    function = accepts_unavailable(function) if partly else function
+    return Node(function, inputs, outputs, name=name, namespace="report")
 
 
 def drawing(name: str, function: str, chart: str, tables: list[str], **options: Any) -> Node:

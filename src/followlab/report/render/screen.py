@@ -30,14 +30,15 @@ def on_screen(chart: Chart, data: str) -> Spec:
     geometry = lay_out(chart)
     layout = _layout(chart.title, data, geometry)
     traces, unnamed = [], set(chart.legend)
-    for number, (panel, frame) in enumerate(zip(chart.panels, geometry.frames, strict=True), 1):
+    # The axes count from 2, since kedro-viz restyles the first.
+    for number, (panel, frame) in enumerate(zip(chart.panels, geometry.frames, strict=True), 2):
         if panel.z_label:
             layout["scene"] = _scene(panel, frame)
             hover = (f"{label} %{{{axis}:.3f}}" for axis, label in _axis_labels(panel))
             place = {"hovertemplate": "<br>".join(hover)}
         else:
-            x, y = (f"{axis}{number if number > 1 else ''}" for axis in "xy")
-            layout[f"xaxis{x[1:]}"], layout[f"yaxis{y[1:]}"] = _axes(panel, frame, x, y)
+            x, y = f"x{number}", f"y{number}"
+            layout[f"xaxis{number}"], layout[f"yaxis{number}"] = _axes(panel, frame, x, y)
             _annotate(layout, panel, x, y)
             place = {"xaxis": x, "yaxis": y}
         for layer, colour in panel.coloured():
