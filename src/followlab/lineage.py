@@ -11,7 +11,7 @@ from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
-from followlab.pipeline_registry import STAGES
+from  import STAGES
 from followlab.project import open_session, project_folder
 
 # kedro-viz remembers the last view, so an address names all that it depends on.

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from followlab.learning.registry import ALGORITHMS
-from followlab.pipeline_registry import STAGES, register_pipelines
+from followlab.pipeline_registry import register_pipelines
+from  import STAGES
 from followlab.pipelines import models
 
 pytestmark = pytest.mark.slow
