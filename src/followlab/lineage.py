@@ -11,7 +11,6 @@ from typing import Any
 
 from kedro.pipeline import Node, Pipeline
 
-from  import STAGES
 from followlab.project import open_session, project_folder
 
 # kedro-viz remembers the last view, so an address names all that it depends on.
@@ -39,9 +38,13 @@ class StagedNode(Node):
 
     @property
     def namespace(self) -> str | None:
-        # A node that several stages run belongs to the one that its namespace or its module names.
-        homes = (self.original.namespace, *getattr(self.func, "__module__", "").split("."), *STAGES)
-        stage = next((home for home in homes if home in STAGES and home in self.tags), None)
+        # Tags name stages. Of several, its own is the one that its namespace or its module names.
+        homes = (
+            self.original.namespace,
+            *getattr(self.func, "__module__", "").split("."),
+            *sorted(self.tags),
+        )
+        stage = next((home for home in homes if home in self.tags), None)
         return ".".join(filter(None, dict.fromkeys([stage, self.original.namespace]))) or None
 
     @property  # type: ignore[misc]  # nothing sets it on a node that is only shown

@@ -13,12 +13,22 @@ import pytest
 
 from followlab.learning.registry import ALGORITHMS
 from followlab.pipeline_registry import register_pipelines
-from  import STAGES
 from followlab.pipelines import models
 
 pytestmark = pytest.mark.slow
 
 LAYERS = ["raw", "intermediate", "primary", "feature", "model input", "models", "model output", "reporting"]
+STAGES = {
+    "ingestion",
+    "events",
+    "clustering",
+    "training",
+    "evaluation",
+    "pareto",
+    "traffic",
+    "export",
+    "report",
+}
 MANUAL = Path(__file__).parents[2] / "docs/report.md"
 SECRET = "not-for-the-site"
 
@@ -82,7 +92,7 @@ def test_every_node_shows_its_own_code_and_the_name_that_runs_it(graph):
 
 
 def test_the_tags_are_the_stages(graph):
-    assert {tag["id"] for tag in graph["tags"]} == set(STAGES)
+    assert {tag["id"] for tag in graph["tags"]} == STAGES
 
 
 def test_every_table_and_figure_has_a_preview_that_leads_with_results(graph):
@@ -107,7 +117,7 @@ def shown(page, kind):
 
 def test_the_site_opens_on_the_stages_in_legible_text(address, visit):
     page = visit(address, within=address)
-    assert shown(page, "modularPipeline") == set(STAGES) - {"export"}
+    assert shown(page, "modularPipeline") == STAGES - {"export"}
     page.wait_for_function(
         """[...document.querySelectorAll(".pipeline-node text")].every((text) => {
           const box = text.getBoundingClientRect();
