@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 IDENTITY = ["model", "group", "seed"]  # the columns that tell trained models apart
+DRIVER_NAME = "{model}-{group}-seed{seed}"
 
 
 def constant(value: str, rows: int) -> pd.Categorical:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from followlab.core.columns import IDENTITY
+from followlab.core.columns import DRIVER_NAME, IDENTITY
 from followlab.drivers.store import describe
 from followlab.export.extras import require
 from followlab.export.notice import notice
@@ -16,10 +16,6 @@ from followlab.learning.saved_drivers import load_with
 from followlab.simulation.rollout import simulate
 
 TOLERANCE_M = 0.01
-
-
-def name_of(facts: Mapping[str, Any]) -> str:
-    return "{model}-{group}-seed{seed}".format_map(facts)
 
 
 @dataclass
@@ -48,7 +44,7 @@ def onnx_bundle(
     bundle = Bundle()
     for saved in saved_drivers:
         facts, driver = describe(saved), load_with(saved, driver_code)
-        name, warmup_s = name_of(facts), facts["warmup_s"]
+        name, warmup_s = DRIVER_NAME.format_map(facts), facts["warmup_s"]
         try:
             files = to_onnx(driver, warmup_s, name=name, notice=notice(facts))
             repeated = simulate(OnnxDriver(files), events, warmup_s)

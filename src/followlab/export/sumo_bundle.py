@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from followlab.core.columns import DRIVER_NAME
 from followlab.drivers.adaptive import AdaptiveDriver
 from followlab.drivers.store import describe, load_driver
 from followlab.events.groups import of_group
-from followlab.export.bundles import Bundle, name_of
+from followlab.export.bundles import Bundle
 from followlab.export.notice import notice
 from followlab.export.sumo_types import additional_file, population, vehicle_type
 from followlab.learning.algorithms.idm import IDMSettings
@@ -28,7 +29,7 @@ class SumoBundle(Bundle):
         self.fast_speed = Conditions.of_checked(events).speeds[-1]  # one that the recorded traffic reaches
 
     def add_calibrated(self, facts: Mapping[str, Any]) -> None:
-        name, parameters = name_of(facts), facts["arguments"]
+        name, parameters = DRIVER_NAME.format_map(facts), facts["arguments"]
         text = additional_file(vehicle_type(name, parameters), notice=notice(facts))
         gentle = parameters["deceleration"] < GENTLE_BRAKING
         note = f"decel is only {parameters['deceleration']:.2g} m/s², and SUMO also plans stops with it"
@@ -37,7 +38,7 @@ class SumoBundle(Bundle):
 
     def add_population(self, facts: Mapping[str, Any], kind: str, fits: pd.DataFrame) -> None:
         """`kind` is a key of POPULATIONS."""
-        name = f"{name_of(facts)}-{kind}"
+        name = f"{DRIVER_NAME.format_map(facts)}-{kind}"
         file, text = f"{name}.add.xml", additional_file(population(name, fits), notice=notice(facts))
         slow = (fits["desired_speed"] < self.fast_speed).mean()
         note = (

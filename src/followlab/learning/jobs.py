@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 import torch
 
+from followlab.core.columns import DRIVER_NAME
 from followlab.core.errors import InputError, Unsupported
 from followlab.core.progress import progress
 from followlab.drivers.base import Driver
@@ -38,7 +39,7 @@ class Job:
 
     @property
     def name(self) -> str:
-        return f"{self.model}-{self.group}-seed{self.seed}"
+        return DRIVER_NAME.format_map(vars(self))
 
 
 def plan_jobs(
