@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from importlib.util import find_spec, resolve_name
 from pathlib import Path
-from typing import Any
 
 from kedro.framework import project
 
-from followlab.core.paths import files_in
+from followlab.core.paths import files_in, relative
 from followlab.workflow.cache.hashes import Hashes, digest_of, stamp
 from followlab.workflow.cache.libraries import Libraries
 from followlab.workflow.cache.modules import ALWAYS, WHOLE, summarise
@@ -38,46 +38,45 @@ class CodeFinder:
         self._hashes = hashes
         self.libraries = Libraries(hashes)
         self._paths: dict[str, Path | None] = {}
-        self._summaries: dict[Path, dict[str, Any]] = {}
+        self._part = cache(self._read_part)
+        self._summary = cache(partial(hashes.derived, derive=summarise))
         self._neighbours: dict[Path, set[str]] = {}
 
     def used_by(self, functions: Iterable[tuple[str, str]] = (), modules: Iterable[str] = ()) -> Code:
         """A function counts with what it uses of its own module; an imported module counts whole."""
-        code, packages, seen = Code(), set(), set()
-        waiting = [*functions, *((module, WHOLE) for module in modules)]
+        code, waiting = Code(), {*functions, *((module, WHOLE) for module in modules)}
+        seen = set(waiting)
         while waiting:
-            module, name = part = waiting.pop()
-            if part in seen or module.startswith(MACHINERY):
-                continue
-            seen.add(part)
-            parent = module.rpartition(".")[0]
-            # The public API loads lazily, so whoever imports it may use any of our code.
-            if module == "followlab" or (parent == "followlab" and self._path(module) is None):
-                code.digests["followlab"] = self.digest_of_package("followlab")
-                continue
-            if parent not in ("", "followlab"):
-                waiting.append((parent, WHOLE))
-            if (path := self._path(module)) is None:
-                packages.add(module)
-                continue
-            summary = self._summary(path)
-            if name not in summary:  # a lambda, a method or a nested function
-                waiting += [(module, WHOLE)] if name != ALWAYS else []
-                continue
-            entry = summary[name]
-            code.files.add(path)
-            code.digests[module if name == WHOLE else f"{module}:{name}"] = entry["digest"]
-            package = module if path.name == "__init__.py" else parent
-            waiting += [(resolve_name(imported, package), WHOLE) for imported in entry["imports"]]
-            if name != WHOLE:
-                waiting += [(module, used) for used in [ALWAYS, *entry["uses"]]]
-            for file in self._named_files(path.parent, entry["strings"]):
-                code.files.add(file)
-                code.digests[f"{package}/{file.relative_to(path.parent).as_posix()}"] = self._hashes.file(
-                    file
-                )
-        code.libraries = self.libraries.behind(name for name in packages if "." not in name)
+            own, needs = self._part(*waiting.pop())
+            code.digests |= own.digests
+            code.files |= own.files
+            waiting |= needs - seen
+            seen |= needs
+        packages = (module for module, _ in seen if "." not in module and self._path(module) is None)
+        code.libraries = self.libraries.behind(packages)
         return code
+
+    def _read_part(self, module: str, name: str) -> tuple[Code, set[tuple[str, str]]]:
+        """A module, or one of its top-level names; and the parts that it needs."""
+        parent, path = module.rpartition(".")[0], self._path(module)
+        if module.startswith(MACHINERY):
+            return Code(), set()
+        # The public API loads lazily, so whoever imports it may use any of our code.
+        if module == "followlab" or (parent == "followlab" and path is None):
+            return Code({"followlab": self.digest_of_package("followlab")}), set()
+        needs = {(parent, WHOLE)} if parent not in ("", "followlab") else set()
+        if path is None:
+            return Code(), needs
+        if (entry := self._summary(path).get(name)) is None:  # a lambda, a method or a nested function
+            return Code(), needs | ({(module, WHOLE)} if name != ALWAYS else set())
+        package = module if path.name == "__init__.py" else parent
+        needs |= {(resolve_name(imported, package), WHOLE) for imported in entry["imports"]}
+        if name != WHOLE:
+            needs |= {(module, used) for used in [ALWAYS, *entry["uses"]]}
+        files = self._named_files(path.parent, entry["strings"])
+        digests = {f"{package}/{relative(file, path.parent)}": self._hashes.file(file) for file in files}
+        digests[module if name == WHOLE else f"{module}:{name}"] = entry["digest"]
+        return Code(digests, files={path, *files}), needs
 
     def drop_stale_kernels(self) -> None:
         """numba checks only a cached kernel's own file, so it misses an edit to a function it imports."""
@@ -94,11 +93,6 @@ class CodeFinder:
         return digest_of(
             {name: self._hashes.file(file) for name, file in files.items() if name.endswith(".py")}
         )
-
-    def _summary(self, path: Path) -> dict[str, Any]:
-        if path not in self._summaries:
-            self._summaries[path] = self._hashes.derived(path, summarise)
-        return self._summaries[path]
 
     def _path(self, module: str) -> Path | None:
         if module not in self._paths:

@@ -44,7 +44,8 @@ class NodeCache:
         if new:
             content = asdict(entry)
             write_record(path, {"recipe": content.pop("key"), **content})
-        write_record(path.with_name(LAST), {"file": path.name})
+        if new or not (last := path.with_name(LAST)).exists() or read_record(last)["file"] != path.name:
+            write_record(path.with_name(LAST), {"file": path.name})
 
 
 def _read(path: Path) -> CacheEntry | None:
