@@ -90,6 +90,7 @@ borrowed_traffic:
   type: followlab.workflow.VersionedDataset
   dataset: pandas.ParquetDataset
   filepath: 07_model_output/{model}/event_scores.parquet
+  columns: [event, group, seed, rmspe_gap, mse_gap, crashed]
 
 "{model}.scores":
   type: followlab.workflow.VersionedDataset

@@ -35,6 +35,7 @@ again: *notes
 def old(tmp_path):
     (base := tmp_path / "old one/conf/base").mkdir(parents=True)
     (base.parents[1] / "pyproject.toml").write_text(PYPROJECT)
+    base.with_name("demo").mkdir()
     (base / "parameters.yml").write_text("seeds: 3  # enough\n")
     (base / "catalog_events.yml").write_text(UNTOUCHED + EDITED, newline="\r\n")
     (base / "catalog_more.yml").write_text(
@@ -62,7 +63,7 @@ def test_an_update_keeps_edits_and_drops_what_the_package_brings(old):
     )
     assert (old / "conf/base/parameters.yml").read_text() == "seeds: 3  # enough\n"
     assert (old / "pyproject.toml").read_text().startswith('# mine\n[tool.kedro]\npackage_name = "old_one"')
-    assert (old / "src/old_one/settings.py").exists()
+    assert (old / "src/old_one/settings.py").exists() and not (old / "data").exists()
 
     before = snapshot(old)
     followlab("init", "--update", old)

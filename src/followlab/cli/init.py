@@ -27,7 +27,7 @@ def init(folder: Path | None, update: bool) -> None:
             raise InputError(f"{folder.resolve()} is no working folder. Make one with `followlab init DIR`.")
         for change in update_project(folder):
             click.echo(change)
-    made, kept = make_project(folder)
+    made, kept = make_project(folder, examples=not update)
     click.echo(
         f"Added {len(made)} files to {folder}" + (f"; kept {len(kept)} that were there." if kept else ".")
     )

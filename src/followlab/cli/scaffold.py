@@ -135,15 +135,18 @@ def logging_config(package: str) -> str:
     return (TEMPLATE / "conf/logging.yml").read_text(encoding="utf-8") + LOGGING.format(package=package)
 
 
-def make_project(folder: Path) -> tuple[list[str], list[str]]:
-    """Add what is missing to `folder`; return the names that were made and those that were there already."""
+def make_project(folder: Path, examples: bool = True) -> tuple[list[str], list[str]]:
+    """Add what is missing to `folder`; return the names that were made and those that were there already.
+
+    `examples` are the parameters, data and notebooks. One that a user has deleted would change her results.
+    """
     package = named_package(folder) or package_name(folder)
     texts = WRITTEN | {
         f"src/{package}/{name}": text for name, text in PACKAGE.items() if package != "followlab"
     }
     contents = {name: text.format(package=package).encode() for name, text in texts.items()}
     contents["conf/logging.yml"] = logging_config(package).encode()
-    for path in (TEMPLATE / name for name in COPIED):
+    for path in (TEMPLATE / name for name in COPIED if examples):
         for file in [path] if path.is_file() else files_in(path).values():
             contents[file.relative_to(TEMPLATE).as_posix()] = file.read_bytes()
 

@@ -180,7 +180,11 @@ def _mesh(triangles: np.ndarray, colour: str) -> list[Spec]:
 
 def _line(line: Line, colour: str) -> list[Spec]:
     x = values(line.x)
-    base = {"type": "scatter", "mode": "lines", "fillcolor": f"{colour}30"}
+    base = {
+        "type": "scatter",
+        "mode": "lines",
+        "fillcolor": "rgba({}, {}, {}, 0.19)".format(*bytes.fromhex(colour[1:])),
+    }
     stroke = {"color": colour, "width": 1.8, "dash": "dash" if line.dashed else "solid"}
     main = base | {"x": x, "y": values(line.y), "line": stroke, "fill": "tozeroy" if line.filled else "none"}
     if not line.band:
