@@ -53,6 +53,15 @@ def test_a_working_folder_gets_the_datasets_that_its_catalog_lacks_and_keeps_its
     assert catalog["funnel"]["filepath"] == "data/02_intermediate/demo/mine.csv"
 
 
+def test_a_built_in_source_needs_no_folder(tmp_path):
+    (tmp_path / "base").mkdir()
+    given = {"source": {"title": "Mine"}}
+    source = ProjectConfigLoader(
+        tmp_path, "highd", runtime_params=given, **CONFIG_LOADER_ARGS
+    ).parameters.source
+    assert (source.format, source.title) == ("highd", "Mine")
+
+
 def test_an_override_keeps_its_siblings():
     parameters = read(source={"title": "Mine"}, groups="all", name=2024, egos=57)
     assert parameters.source.label == "Mine (simulated)"

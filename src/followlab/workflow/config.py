@@ -80,7 +80,10 @@ class ConfigLoader(OmegaConfigLoader):
                     f"There is no parameter '{key}'. `followlab parameters` lists them. Give a parameter of "
                     "your own its default in conf/base/parameters.yml."
                 )
-        parameters = validated(model, self.defaults() | ours)
+        for key, default in self.defaults().items():
+            given = ours.get(key, default)
+            ours[key] = default | given if isinstance(default, dict) and isinstance(given, dict) else given
+        parameters = validated(model, ours)
         for key in parameters.with_secrets():
             raise InputError(
                 f"The URL in `{key}` holds a password or a query, which the run's record would keep. "

@@ -17,7 +17,7 @@ class Flag:
         return function
 
     def marks(self, node: Node) -> bool:
-        return hasattr(node.func, self.name) or self.name in node.tags
+        return hasattr(node.func, self.name)
 
 
 accepts_unavailable = Flag("accepts_unavailable")  # it runs though some inputs are `Unavailable`
