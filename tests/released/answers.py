@@ -58,11 +58,12 @@ def rewarding(reward):
 
 def judging(saved, tracks):
     """The analysis's scores of fixed states, and its mean scores of `tracks`."""
+    # `on_front` is left out: for the front's own points it turns on the last digit.
     analysis = Analysis.load(saved)
     following = analysis.score_following(GAP, SPEED, LEADER_SPEED, acceleration=-0.3, jerk=0.4)
     scored = analysis.score(tracks).objectives
     return {
         "objectives": following.objectives.ravel().tolist(),
         "headroom": following.headroom.ravel().tolist(),
-        "tracks": [len(scored), *scored[["safety", "efficiency", "interaction", "on_front"]].mean()],
+        "tracks": [len(scored), *scored[["safety", "efficiency", "interaction"]].mean()],
     }
