@@ -48,6 +48,7 @@ def test_the_update_keeps_the_edits_and_the_results(study):
     after = contents(study)
     changed = {path.name for path in before if after.get(path) != before[path]}
     assert {name for name in changed if not name.startswith("catalog")} == {"pyproject.toml", "logging.yml"}
+    assert [path.name for path in study.glob("data/01_raw/demo/*")] == ["arterial_1.parquet"]
     for name, (_, edit) in EDITS.items():
         assert edit in (study / name).read_text()
     shell("followlab init --update")
@@ -62,11 +63,10 @@ def test_the_update_keeps_the_edits_and_the_results(study):
 def test_the_updated_folder_runs_as_she_set_it_up(study):
     shell("followlab init --update")
     old_runs = shell("followlab runs")
-    raw = "--params=raw=data/01_raw/demo/arterial_1.parquet"
-    assert "My scores" in shell(f"kedro run --pipeline=train_custom {raw}")
+    assert "My scores" in shell("kedro run --pipeline=train_custom")
     assert set(load("custom.scores")["model"]) == {"two_seconds", "mean_headway"}
     assert load("events").groupby("event")["time"].max().min() < 14  # her `min_duration_s`
-    shell(f"kedro run --pipeline=events {raw}")
+    shell("kedro run --pipeline=events")
     assert list(study.glob("data/03_primary/demo/checks/quality.csv/*/quality.csv"))
     assert shell("followlab runs").startswith(old_runs)
     with pytest.raises(ValueError, match="No run has stored 'my_notes'"):
