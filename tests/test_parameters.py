@@ -50,11 +50,13 @@ def test_a_working_folder_gets_the_datasets_that_its_catalog_lacks_and_keeps_its
     (tmp_path / "conf/base/catalog_events.yml").write_text(yaml.safe_dump(own))
     catalog = ProjectConfigLoader(tmp_path / "conf", **CONFIG_LOADER_ARGS)["catalog"]
     assert catalog["events"]["filepath"] == "data/03_primary/demo/events.parquet"
+    assert not [name for name in catalog if name.startswith("{")]  # `xgboost.scores` stays the user's
     assert catalog["funnel"]["filepath"] == "data/02_intermediate/demo/mine.csv"
 
 
 def test_a_built_in_source_needs_no_folder(tmp_path):
     (tmp_path / "base").mkdir()
+    (tmp_path / "base/parameters.yml").touch()
     given = {"source": {"title": "Mine"}}
     source = ProjectConfigLoader(
         tmp_path, "highd", runtime_params=given, **CONFIG_LOADER_ARGS

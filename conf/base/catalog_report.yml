@@ -1,12 +1,22 @@
-"{owner}.{subject}_figure":
+"{model}.{subject}_figure":
   type: followlab.workflow.VersionedDataset
   dataset: figure
-  filepath: 08_reporting/{owner}/{subject}.json
+  filepath: 08_reporting/{model}/{subject}.json
 
-"{owner}.{subject}_print":
+"{model}.{subject}_print":
   type: followlab.workflow.VersionedDataset
   dataset: bytes
-  filepath: 08_reporting/{owner}/{subject}.pdf
+  filepath: 08_reporting/{model}/{subject}.pdf
+
+"report.{subject}_figure":
+  type: followlab.workflow.VersionedDataset
+  dataset: figure
+  filepath: 08_reporting/report/{subject}.json
+
+"report.{subject}_print":
+  type: followlab.workflow.VersionedDataset
+  dataset: bytes
+  filepath: 08_reporting/report/{subject}.pdf
 
 "{model}.reward_maps_print":
   type: followlab.workflow.VersionedDataset

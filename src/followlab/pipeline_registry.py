@@ -67,7 +67,13 @@ def _own_stages(package: str, ours: Mapping[str, Pipeline]) -> dict[str, Pipelin
         if found.name in ours:
             raise InputError(f"followlab has a pipeline '{found.name}' too. Rename the one in {package}.")
         if create := getattr(import_module(f"{package}.pipelines.{found.name}"), "create_pipeline", None):
-            stages[found.name] = create()
+            stages[found.name] = stage = create()
+            for other in ours.values():
+                taken = {node.name for node in stage.nodes} & {node.name for node in other.nodes}
+                if taken := taken | (stage.all_outputs() & other.all_outputs()):
+                    raise InputError(
+                        f"followlab has a node or output '{min(taken)}' too. Rename the one in {found.name}."
+                    )
     return stages
 
 

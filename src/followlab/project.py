@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from followlab.core.errors import InputError
 from followlab.core.paths import connect, locate
 from followlab.workflow import VersionedDataset
 from followlab.workflow.cache.fingerprint import flatten
+from followlab.workflow.cache.loaded import forget_edited
 from followlab.workflow.datasets.versioned import storage_options, versions_in
 from followlab.workflow.parameters import BaseParameters, Location
 from followlab.workflow.runs.history import find_run
@@ -40,15 +42,16 @@ def open_session(env: str | None = None, **parameters: Any) -> Any:
     return KedroSession.create(folder, env=env, runtime_params=given)
 
 
-def run(pipeline: str | None = None, env: str | None = None, **parameters: Any) -> None:
+def run(pipeline: str | Sequence[str] | None = None, env: str | None = None, **parameters: Any) -> None:
     """`kedro run` in the project that holds the current folder. `load` then gives the results.
 
     Args:
-        pipeline: Its name, such as `train_iqlearn`. By default all that the source supports.
+        pipeline: Its name, such as `train_iqlearn`, or several. By default all that the source supports.
         env: The source; `demo` by default.
         **parameters: As `--params` gives them, a block as a dictionary: `seeds=3, iqlearn={"rounds": 30}`.
     """
-    names = [pipeline] if pipeline else []
+    names = [pipeline] if isinstance(pipeline, str) else list(pipeline or ())
+    forget_edited(project_folder())
     with open_session(env, **parameters) as session:
         from kedro.framework.project import pipelines
 

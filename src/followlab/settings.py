@@ -12,6 +12,7 @@ from followlab.learning.algorithm import Algorithm
 from followlab.parameters import parameters_model
 from followlab.pipeline_registry import with_built_in
 from followlab.pipelines.clustering.hooks import SplitHooks
+from followlab.pipelines.models import boxes
 from followlab.pipelines.training.catalog import catalog_entries
 from followlab.sources.registry import READERS
 from followlab.workflow.config import ConfigLoader
@@ -44,9 +45,27 @@ class ProjectConfigLoader(ConfigLoader):
                 f"{self.folder.parent} was made by an older followlab. Run `followlab init --update` there: "
                 "it keeps your edits and your results."
             )
-        files = [] if self.folder == TEMPLATE / "conf" else sorted(TEMPLATE.glob("conf/base/catalog*.yml"))
-        shipped = {name: entry for file in files for name, entry in yaml.safe_load(file.read_bytes()).items()}
-        return shipped | catalog_entries(self.algorithms) | own
+        if self.folder == TEMPLATE / "conf":
+            shipped = own
+        else:
+            files = sorted(TEMPLATE.glob("conf/base/catalog*.yml"))
+            shipped = {
+                name: entry for file in files for name, entry in yaml.safe_load(file.read_bytes()).items()
+            }
+        # As factories, ours would also take a user's `xgboost.scores`.
+        factories = {
+            name: own.get(name, entry) for name, entry in shipped.items() if name.startswith("{model}.")
+        }
+        entries = {
+            name.replace("{model}", model): {
+                key: value.replace("{model}", model) if isinstance(value, str) else value
+                for key, value in entry.items()
+            }
+            for name, entry in factories.items()
+            for model in boxes(self.algorithms)
+        }
+        entries |= catalog_entries(self.algorithms)
+        return entries | {name: entry for name, entry in (shipped | own).items() if name not in factories}
 
 
 HOOKS = (SplitHooks(),)

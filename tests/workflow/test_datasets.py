@@ -47,6 +47,17 @@ def test_a_table_comes_back_unchanged(tmp_path, name, rows):
     assert dataset.preview()["columns"] == list(TABLE)
 
 
+@pytest.mark.parametrize("kind", [CSV, PARQUET])
+def test_labels_and_times_survive_and_what_could_not_be_read_back_is_refused(tmp_path, kind):
+    times = pd.to_datetime(["2020-01-01 12:00:00.5", None])
+    table = pd.DataFrame({"at": times, "utc": times.tz_localize("UTC"), "for": times - times[0]}, ["a", "b"])
+    pd.testing.assert_frame_equal(stored(kind, tmp_path / "t", table).load(), table.reset_index())
+    with pytest.raises(DatasetError, match="one row of column names"):
+        stored(kind, tmp_path / "u", TABLE.groupby("crashed")[["gap"]].agg(["min", "max"]))
+    with pytest.raises(DatasetError, match="saved once a run"):
+        stored(kind, tmp_path / "t", table)
+
+
 def test_a_stored_csv_is_plain(tmp_path):
     table = pd.read_csv(stored(CSV, tmp_path / "t.csv", TABLE.set_index("count")).path())
     assert list(table["count"]) == list(TABLE["count"])

@@ -4,7 +4,7 @@ import pytest
 
 from followlab.core.errors import InputError
 from followlab.project import load
-from tests.test_cli import followlab
+from tests.cli.test_commands import followlab
 
 IDM, PARETO = {"pipeline_names": ["train_idm"]}, {"pipeline_names": ["pareto"]}
 LSTM, EVENTS = {"to_outputs": ["lstm.scores"]}, {"to_outputs": ["events"]}

@@ -128,6 +128,15 @@ def test_a_killed_run_loses_its_lock_and_a_live_one_keeps_it(toy, urls, monkeypa
     assert order == ["waiting", "first", "second"]
 
 
+def test_a_users_dataset_is_watched_in_the_store_that_its_entry_names(toy, bucket, s3_server):
+    entry = {"type": "text.TextDataset", "filepath": str(bucket / "report.html"), "fs_args": s3_server}
+    (toy.folder / "conf/demo/catalog.yml").write_text(yaml.safe_dump({"report": entry}))
+    toy.run()
+    assert toy.run() == set()
+    (bucket / "report.html").write_text("altered")
+    assert toy.run() == {"report"}
+
+
 def test_a_file_url_is_a_folder(toy, tmp_path):
     toy.out = tmp_path / "my results"
     toy.run(IDM, raw=toy.raw.as_uri(), out=toy.out.as_uri())

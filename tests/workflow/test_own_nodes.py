@@ -1,14 +1,17 @@
 """A user's own nodes, datasets, parameters and hooks, under any of Kedro's sessions and runners."""
 
 import json
+import sys
 
 import pandas as pd
 import pytest
+from kedro.framework.session import KedroSession
 from kedro.framework.session.service_session import KedroServiceSession
 from kedro.runner import ParallelRunner, ThreadRunner
+from kedro.validation import DataValidationError
 
 from followlab.core.errors import InputError
-from followlab.project import load
+from followlab.project import load, run
 from tests.cli.test_commands import followlab, snapshot
 
 NODES = """
@@ -145,18 +148,19 @@ def test_repeating_a_run_leaves_her_files_alone(project):
     project.run(MINE)
     project.run(MINE, limits={"longest": 2})
     before = snapshot(project.out)
-    assert "The results match." in followlab("runs", "repeat", project.runs()[0].id)
+    printed = followlab("runs", "repeat", project.runs()[0].id)
+    assert "2 of 4 outputs not compared" in printed and "Those compared match." in printed
     assert snapshot(project.out) == before
 
 
 def test_her_hooks_see_the_run_as_kedro_documents(toy):
     toy.edit("src/toy/settings.py", "CONTEXT_CLASS =", HOOKS + " {}\nCONTEXT_CLASS =")
     toy.run({"to_nodes": ["extract"]})
-    assert __import__("toy.settings").settings.CALLS == ["before 2", "ingest", "extract", "after 2"]
+    assert sys.modules["toy.settings"].CALLS == ["before 2", "ingest", "extract", "after 2"]
     toy.edit("src/toy/step.py", "len(values)", "0")
     with pytest.raises(ZeroDivisionError):
         toy.run({"pipeline_names": ["train_idm"]})
-    assert __import__("toy.settings").settings.CALLS == ["before 4", "ZeroDivisionError"]
+    assert sys.modules["toy.settings"].CALLS == ["before 4", "ZeroDivisionError"]
 
 
 @pytest.mark.parametrize("runner", [ThreadRunner, ParallelRunner])
@@ -212,3 +216,83 @@ def test_a_name_like_ours_is_hers_if_her_node_takes_it(project):
     project.edit("conf/base/parameters_mine.yml", "limits", "seeds")
     project.run(MINE)
     assert written(project) == 36
+
+
+def test_an_edit_between_two_runs_of_one_python_never_passes_for_the_old_code(project):
+    project.run(MINE)
+    project.edit("src/toy/own.py", ".sum()", ".max()")
+    with (
+        pytest.raises(InputError, match="toy.own has been edited"),
+        KedroSession.create(project.folder) as old,
+    ):
+        old.run(**MINE)
+    run("mine")
+    assert written(project) == 13
+    project.edit("src/toy/own.py", ".max()", ".min()")
+    run(["mine"])
+    assert written(project) == 11
+
+
+def test_a_package_that_imports_its_pipeline_does_not_tie_its_nodes_together(project):
+    (project.folder / "src/toy/__init__.py").write_text("from toy import own\n")
+    project.run(MINE)
+    project.edit("src/toy/own.py", ".sum()", ".max()")
+    assert project.run(MINE) == {"total"}
+
+
+def test_her_dataset_class_and_validator_are_part_of_the_key(project):
+    (project.folder / "src/toy/feet.py").write_text(
+        "from kedro_datasets.pandas import CSVDataset\n"
+        "class Feet(CSVDataset):\n    def load(self): return super().load() * 1\n"
+    )
+    (project.folder / "src/toy/checks.py").write_text(
+        "def small(data):\n    assert data['sum'] < 99\n    return data"
+    )
+    project.edit(
+        "conf/base/catalog_mine.yml", "offsets: {type: pandas.CSVDataset", "offsets: {type: toy.feet.Feet"
+    )
+    project.run(MINE)
+    project.edit("src/toy/feet.py", "* 1", "* 2")
+    project.run(MINE)
+    assert written(project) == 66
+    project.edit(
+        "conf/base/catalog_mine.yml", "versioned: true", "versioned: true, validator: toy.checks.small"
+    )
+    assert project.run(MINE) == {"total"}
+    project.edit("src/toy/checks.py", "99", "9")
+    with pytest.raises(DataValidationError):
+        project.run(MINE)
+
+
+def test_what_conf_local_sets_is_neither_stored_nor_printed(project, capsys):
+    project.edit("src/toy/limits.py", "longest: float", "longest: float; token: str")
+    (local := project.folder / "conf/local").mkdir()
+    for token in ("hidden1", "hidden2"):
+        (local / "parameters.yml").write_text(f"limits: {{token: {token}}}")
+        assert "shorten" in project.run(MINE)
+    assert "match" in followlab("runs", "repeat", "last")
+    assert "not as it was" in followlab("runs", "repeat", project.runs()[0].id, code=1)
+    assert "hidden" not in capsys.readouterr().out + str(snapshot(project.out))
+
+
+def test_a_run_with_nothing_to_compare_is_not_said_to_match(toy):
+    toy.edit("conf/base/catalog.yml", "02_intermediate/tracks.json", "elsewhere/tracks.json")
+    toy.run()
+    assert "no versioned output" in followlab("runs", "repeat", "last", code=1)
+
+
+def test_a_dataset_in_memory_is_freed_after_its_last_use(project):
+    hook = "\n    @hook_impl\n    def before_node_run(self, catalog): CALLS.append(catalog.exists('short'))\n"
+    hooks = HOOKS.replace("class Hooks:", "class Hooks:" + hook)
+    project.edit("src/toy/settings.py", "CONTEXT_CLASS =", hooks + " {}\nCONTEXT_CLASS =")
+    project.run(MINE)
+    assert sys.modules["toy.settings"].CALLS[-5:-1] == [True, "add_offset", False, "total"]
+
+
+def test_values_from_her_resolvers_reach_entries_and_parameters(project):
+    resolvers = '"custom_resolvers": {"kind": lambda: float, "day": lambda: __import__("datetime").date.min}'
+    project.edit("src/toy/settings.py", '"base_env"', resolvers + ', "base_env"')
+    project.edit("conf/base/catalog_mine.yml", "offsets.csv", 'offsets.csv, load_args: {dtype: "${kind:}"}')
+    project.edit("conf/base/parameters_mine.yml", "limits", 'day: "${day:}"\nlimits')
+    project.run(MINE)
+    assert written(project) == 36 and project.last_run().parameters["day"] == "0001-01-01"

@@ -8,7 +8,7 @@ import pytest
 from followlab.project import load
 from followlab.workflow.datasets.contents import MANIFEST
 from followlab.workflow.datasets.versioned import versions_in
-from tests.test_cli import followlab, snapshot
+from tests.cli.test_commands import followlab, snapshot
 
 SCORES, DRIVERS = "07_model_output/demo/idm/scores.csv", "06_models/demo/idm/drivers"
 UNFINISHED = ".unfinished-" + "a" * 32

@@ -8,6 +8,7 @@ import click
 from kedro.framework.cli.project import run as kedro_run
 from kedro.framework.project import pipelines
 from omegaconf import OmegaConf
+from yaml import YAMLError
 
 from followlab.cli.options import one_message
 from followlab.workflow.config import hide_kedro_warnings
@@ -22,7 +23,10 @@ def _with_lists(context: click.Context, option: click.Parameter, text: Any) -> A
     if not isinstance(text, str) or not re.search(r"=\[[^]]*,", text):
         return _PARAMS.callback(context, option, text)
     items = [item.strip() for item in re.split(r",(?![^[]*\])", text) if item.strip()]
-    return OmegaConf.to_container(OmegaConf.from_dotlist(items))
+    try:
+        return OmegaConf.to_container(OmegaConf.from_dotlist(items))
+    except YAMLError as error:
+        raise click.BadParameter(f"a list has the form name=[a,b]: {error}") from None
 
 
 def _run(pipeline: str | None, **options: Any) -> Any:

@@ -15,7 +15,7 @@ from followlab.workflow.console.printed_table import print_table
 from followlab.workflow.console.terminal import open_console
 from followlab.workflow.datasets.files import atomically
 from followlab.workflow.runs.history import all_runs, changed_parameters, compare_runs, find_run
-from followlab.workflow.runs.matching import SHOWS_CLOCK
+from followlab.workflow.runs.matching import OUTSIDE, SHOWS_CLOCK
 from followlab.workflow.runs.records import RunRecord
 
 PAIRED = ["model", "group", "events", "mse_gap_old", "mse_gap_new", "mse_gap_difference", "real"]
@@ -75,14 +75,16 @@ def repeat(run: str, out: str | None, raw: str | None, scheduler: str | None) ->
     for verdict, count in Counter(
         v for n, v in result.verdicts.items() if n not in result.mismatches
     ).items():
-        names = [name for name in result.verdicts if result.verdicts[name] == verdict == SHOWS_CLOCK]
+        names = [
+            name for name in result.verdicts if result.verdicts[name] == verdict in (SHOWS_CLOCK, OUTSIDE)
+        ]
         click.echo(
             f"{count} of {len(result.verdicts)} outputs {verdict}" + "".join(f"\n  {n}" for n in names)
         )
     if result.mismatches:
         _print_sections({"Mismatches": [f"{name}: {why}" for name, why in result.mismatches.items()]})
         raise click.ClickException("The results do not match.")
-    click.echo("The results match.")
+    click.echo("Those compared match." if OUTSIDE in result.verdicts.values() else "The results match.")
 
 
 @runs.command()

@@ -31,6 +31,7 @@ build-backend = "hatchling.build"
 [project]
 name = "{package}"
 version = "0.1.0"
+requires-python = ">=3.11"
 # followlab is not on PyPI: install it first, or list it here as "followlab @ git+<its URL>".
 dependencies = []
 

@@ -97,7 +97,9 @@ def delete_file(path: Path) -> None:
 
 
 def relative(path: Path, folder: Path) -> str:
-    """The way from `folder` to `path`, which may lead upward."""
+    """The way from `folder` to `path`, which may lead upward; or `path`, if only one is a URL."""
+    if is_remote(path) != is_remote(folder):
+        return str(path)
     if is_remote(path):
         return posixpath.relpath(remote(path).path, remote(folder).path)
     return Path(os.path.relpath(path, folder)).as_posix()

@@ -8,6 +8,7 @@ from kedro.pipeline import Pipeline
 from pluggy import PluginManager
 
 from followlab.core.errors import InputError
+from followlab.workflow import VersionedDataset
 from followlab.workflow.config import ConfigLoader
 from followlab.workflow.console.errors import as_input_errors
 from followlab.workflow.runs.runner import Run
@@ -22,14 +23,14 @@ class RefreshHooks:
     @hook_impl(trylast=True)
     def before_pipeline_run(self, run_params: dict[str, Any], pipeline: Pipeline, catalog: Any) -> None:
         try:
-            if run_params["load_versions"]:
+            if any(isinstance(catalog[name], VersionedDataset) for name in run_params["load_versions"] or ()):
                 raise InputError(
                     "--load-versions would mix results of different runs. Give the old parameters instead, "
                     "which reuses what is stored, or see `followlab runs repeat`."
                 )
             with as_input_errors():
                 run = Run(self._config, self._project, self._manager, run_params["pipeline_names"] or [])
-                run.refresh(pipeline, catalog)
+                run.refresh(pipeline, catalog, run_params["run_id"])
         except Exception as error:
             self._manager.hook.on_pipeline_error(
                 error=error, run_params=run_params, pipeline=pipeline, catalog=catalog

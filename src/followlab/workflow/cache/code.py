@@ -64,7 +64,8 @@ class CodeFinder:
         # The public API loads lazily, so whoever imports it may use any of our code.
         if module == "followlab" or (parent == "followlab" and path is None):
             return Code({"followlab": self.digest_of_package("followlab")}), set()
-        needs = {(parent, WHOLE)} if parent not in ("", "followlab") else set()
+        # A package that only holds the module counts without what its `__init__` imports for others.
+        needs = {(parent, ALWAYS if path else WHOLE)} if parent not in ("", "followlab") else set()
         if path is None:
             return Code(), needs
         if (entry := self._summary(path).get(name)) is None:  # a lambda, a method or a nested function
@@ -77,6 +78,10 @@ class CodeFinder:
         digests = {f"{package}/{relative(file, path.parent)}": self._hashes.file(file) for file in files}
         digests[module if name == WHOLE else f"{module}:{name}"] = entry["digest"]
         return Code(digests, files={path, *files}), needs
+
+    def modules(self) -> dict[str, str]:
+        """The digest of every module of ours or the user's that has been looked at."""
+        return {name: self._summary(path)[WHOLE]["digest"] for name, path in self._paths.items() if path}
 
     def drop_stale_kernels(self) -> None:
         """numba checks only a cached kernel's own file, so it misses an edit to a function it imports."""

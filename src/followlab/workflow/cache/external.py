@@ -27,10 +27,11 @@ def external_digest(catalog: Any, name: str, hashes: Hashes) -> str | None:
         place = entry.get("path") if str(entry.get("type")).endswith("PartitionedDataset") else None
     if not place:
         return None
-    connect(path := locate(place, **entry.get("credentials") or {}))
+    options = (entry.get("credentials") or {}) | (entry.get("fs_args") or {})
+    connect(path := locate(place, **{k: v for k, v in options.items() if not k.startswith("open_args")}))
     if entry.get("versioned") and dataset.exists():
         path /= dataset.resolve_load_version()
     if not (files := {"": path} if path.is_file() else visible(files_in(path))):
         return None
-    arguments = {key: value for key, value in entry.items() if key not in _NO_EFFECT}
+    arguments = Fingerprint(hashes)({key: value for key, value in entry.items() if key not in _NO_EFFECT})
     return digest_of([arguments, {inner: hashes.source(file) for inner, file in files.items()}])

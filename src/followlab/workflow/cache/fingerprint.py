@@ -40,6 +40,8 @@ class Fingerprint:
         if inspect.isfunction(value):
             self.functions.add((value.__module__, value.__qualname__))
             captured = [cell.cell_contents for cell in value.__closure__ or ()]
+            if "<" in value.__qualname__:  # a lambda or nested function, whose defaults come from outside
+                captured += [value.__defaults__, value.__kwdefaults__]
             return [
                 f"{value.__module__}:{value.__qualname__}",
                 *(self(c) for c in captured if c is not value),

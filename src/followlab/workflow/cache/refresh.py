@@ -1,14 +1,13 @@
 """Brings each node of a pipeline up to date: by its cached result if there is one, else by running it."""
 
 import time
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
 from kedro.io.core import is_parameter
 from kedro.pipeline import Node, Pipeline
-from kedro.runner import Task
-from pluggy import PluginManager
 
 from followlab.core.errors import InputError, Unavailable, Unsupported, nearest
 from followlab.core.listing import raw_folder
@@ -33,16 +32,18 @@ class Refresh:
         self,
         pipeline: Pipeline,
         catalog: Any,
-        hooks: PluginManager,
+        execute: Callable[[Node], object],
         records: Records,
         run: RunRecord,
         hashes: Hashes,
         raw: Path,
         provenance: dict[str, Any],
+        private: Collection[str],
     ) -> None:
-        self._catalog, self._hooks, self._records, self._run = catalog, hooks, records, run
+        self._catalog, self._run_node, self._records, self._run = catalog, execute, records, run
         self._hashes, self._raw_folder, self._force = hashes, raw_folder(raw), run.parameters["force"]
-        self._final = pipeline.outputs()
+        self._final, self._made = pipeline.outputs(), pipeline.all_outputs()
+        self._uses_left = Counter(name for node in pipeline.nodes for name in set(node.inputs))
         self._digests: dict[str, str | None] = {}
         self._raw_inputs: set[str] = set()
         self._postponed: dict[str, Node] = {}  # a dataset in memory is made only once a stale node needs it
@@ -54,9 +55,10 @@ class Refresh:
         for name in pipeline.all_outputs():
             catalog.get(name, fallback_to_runtime_pattern=True)
         finder = CodeFinder(hashes)
-        self._plans = {node: plan(node, catalog, hashes, finder) for node in pipeline.nodes}
+        self._plans = {node: plan(node, catalog, hashes, finder, private) for node in pipeline.nodes}
         run.code["digest"] = finder.digest_of_package("followlab")
         finder.drop_stale_kernels()
+        self.modules = finder.modules()
         for planned in self._plans.values():
             run.libraries |= planned.key["libraries"]
             run.modules |= planned.key["code"]
@@ -94,7 +96,16 @@ class Refresh:
         seconds = round(time.perf_counter() - started, 3)
         record = NodeRecord(bool(reason), reason, seconds, inputs, node.outputs, entry.tasks, entry.notes)
         self._run.nodes[node.name] = record
+        self._release_inputs(node)
         return record
+
+    def _release_inputs(self, node: Node) -> None:
+        """Free what a node made once the last has used it. A postponed node may yet need its inputs."""
+        if node not in self._postponed.values():
+            for name in set(node.inputs) & self._made:
+                self._uses_left[name] -= 1
+                if not self._uses_left[name]:
+                    self._catalog.release(name)
 
     def _pin_input(self, name: str, provenance: dict[str, Any]) -> None:
         dataset = self._catalog[name]
@@ -208,12 +219,13 @@ class Refresh:
             if maker := self._postponed.get(name):
                 self._execute(maker)
                 self._postponed = {other: n for other, n in self._postponed.items() if n is not maker}
+                self._release_inputs(maker)
                 record = self._run.nodes[maker.name]
                 record.ran, record.reason = True, f"{node.name} needs what it keeps in memory"
         try:
             if (reasons := self.reasons(node.inputs)) and not accepts_unavailable.marks(node):
                 raise Unsupported(reasons[0])
-            Task(node, self._catalog, is_async=False, hook_manager=self._hooks, run_id=self._run.id).execute()
+            self._run_node(node)
         except Unsupported as reason:
             for name in node.outputs:
                 self.unavailable[name] = str(reason)

@@ -77,7 +77,9 @@ def atomically(target: Path) -> Iterator[Path]:
 
 def write_record(path: Path, content: dict[str, Any]) -> None:
     with atomically(path) as unfinished:
-        unfinished.write_text(json.dumps({"format_version": FORMAT_VERSION} | content), encoding="utf-8")
+        unfinished.write_text(
+            json.dumps({"format_version": FORMAT_VERSION} | content, default=str), encoding="utf-8"
+        )
 
 
 def read_record(path: Path) -> dict[str, Any]:

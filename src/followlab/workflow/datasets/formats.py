@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 import pydantic_core
 from kedro.io import AbstractDataset
+from pandas.api.types import is_integer_dtype, is_numeric_dtype
 
 from followlab.core.errors import InputError
 from followlab.core.outputs import ABOUT
@@ -26,10 +27,10 @@ _UTF8 = _opened(encoding="utf-8", newline="")
 class Format:
     """Any Kedro dataset that takes a `filepath`. `config` is its catalog entry, less that path."""
 
-    defaults: dict[str, Any] = {}
+    config: dict[str, Any] = {}
 
     def __init__(self, config: dict[str, Any] | None = None) -> None:
-        self._config = config or {}
+        self.config = config or self.config
 
     def write(self, data: Any, path: Path, root: Path | None = None) -> dict[str, Any]:
         """Write `data` at the local `path` for the dataset at `root`; return what `read` needs besides."""
@@ -44,9 +45,7 @@ class Format:
         return True
 
     def dataset(self, path: Path, **arguments: Any) -> AbstractDataset:
-        config = self._config | self.defaults | {"filepath": path.as_posix()}
-        for key, ours in arguments.items():
-            config[key] = ours | self._config.get(key, {})
+        config = {**self.config, **arguments, "filepath": path.as_posix()}
         return AbstractDataset.from_config(path.name, config)
 
     def _load(self, path: Path, **arguments: Any) -> Any:
@@ -55,7 +54,7 @@ class Format:
 
 
 class Parquet(Format):
-    defaults = {"type": "pandas.ParquetDataset"}
+    config = {"type": "pandas.ParquetDataset"}
 
     def write(self, data: pd.DataFrame, path: Path, root: Path | None = None) -> dict[str, Any]:
         table = _without_index(data)
@@ -69,7 +68,7 @@ class Parquet(Format):
 class Csv(Format):
     """Columns keep their types, and text stays text in a spreadsheet."""
 
-    defaults = {"type": "pandas.CSVDataset", **_UTF8}
+    config = {"type": "pandas.CSVDataset", **_UTF8}
 
     def write(self, data: pd.DataFrame, path: Path, root: Path | None = None) -> dict[str, Any]:
         table = _without_index(data).infer_objects()
@@ -81,9 +80,9 @@ class Csv(Format):
         if not (dtypes := about["dtypes"]):
             return pd.DataFrame()
         # Text is read as text, so that an id such as 007 or NA survives.
-        parsed = {i: "str" if dtype in ("category", "string") else dtype for i, dtype in enumerate(dtypes)}
+        numbers = {i: dtype for i, dtype in enumerate(dtypes) if is_numeric_dtype(dtype)}
         arguments = {
-            "dtype": {i: dtype for i, dtype in parsed.items() if dtype != "object"},
+            "dtype": {i: numbers.get(i, "str") for i, dtype in enumerate(dtypes) if dtype != "object"},
             "keep_default_na": False,
             "na_values": [""],
             "skip_blank_lines": False,
@@ -95,7 +94,7 @@ class Csv(Format):
 class Json(Format):
     """Arrays become lists, and a number that is not finite becomes null."""
 
-    defaults = {"type": "json.JSONDataset", **_UTF8}
+    config = {"type": "json.JSONDataset", **_UTF8}
 
     def write(self, data: Any, path: Path, root: Path | None = None) -> dict[str, Any]:
         text = pydantic_core.to_json(data, inf_nan_mode="null", fallback=lambda array: array.tolist())
@@ -115,11 +114,11 @@ class Figure(Json):
 
 
 class Text(Format):
-    defaults = {"type": "text.TextDataset", **_UTF8}
+    config = {"type": "text.TextDataset", **_UTF8}
 
 
 class Bytes(Format):
-    defaults = {"type": "text.TextDataset", **_opened("b")}
+    config = {"type": "text.TextDataset", **_opened("b")}
 
 
 class Folder(Bytes):
@@ -140,5 +139,8 @@ class Folder(Bytes):
 
 
 def _without_index(table: pd.DataFrame) -> pd.DataFrame:
-    """A named index becomes columns; any other is dropped."""
-    return table.reset_index(drop=all(name is None for name in table.index.names))
+    """The index becomes columns, unless it only numbers the rows."""
+    if not isinstance(table, pd.DataFrame) or table.columns.nlevels > 1:
+        raise InputError("A stored table must be a DataFrame with one row of column names.")
+    numbering = table.index.names == [None] and (table.index.empty or is_integer_dtype(table.index))
+    return table.reset_index(drop=numbering)

@@ -5,8 +5,8 @@ from typing import Any
 
 from kedro.io import AbstractVersionedDataset, Version
 
-from followlab.core.errors import Unavailable
-from followlab.core.outputs import ABOUT, VERSION
+from followlab.core.errors import InputError, Unavailable
+from followlab.core.outputs import ABOUT, VERSION, is_version
 from followlab.core.paths import locate, matching
 from followlab.workflow.datasets import formats
 from followlab.workflow.datasets.contents import copy_contents
@@ -37,7 +37,7 @@ class VersionedDataset(AbstractVersionedDataset[Any, Any]):
 
     Args:
         filepath: A path or an fsspec URL.
-        dataset: What reads and writes the file: a dataset's type or catalog entry, or a name in `FORMATS`.
+        dataset: What reads and writes the file: a name in `FORMATS`, or any dataset's type or entry.
         version: Kedro's versions to load and to save.
         show: The title under which a run prints it.
         columns: What a run prints of a table, and what a preview leads with.
@@ -60,8 +60,10 @@ class VersionedDataset(AbstractVersionedDataset[Any, Any]):
         metadata: dict[str, Any] | None = None,
     ) -> None:
         self.root = locate(filepath, **storage_options(credentials))
-        self.config = {"type": dataset} if isinstance(dataset, str) else dataset
-        self.format = FORMATS.get(self.config["type"], formats.Format)(self.config)
+        if isinstance(dataset, str):
+            self.format = FORMATS[dataset]() if dataset in FORMATS else formats.Format({"type": dataset})
+        else:
+            self.format = formats.Format(dataset)
         self.show, self.columns, self.borrowed, self.metadata = show, columns, borrowed, metadata
         self._pinned: list[str] | None = None
         super().__init__(
@@ -96,7 +98,11 @@ class VersionedDataset(AbstractVersionedDataset[Any, Any]):
         return Unavailable(about["unavailable"]) if "unavailable" in about else self.format.read(path, about)
 
     def save(self, data: Any) -> None:
-        with atomically(self.root / str(self.resolve_save_version())) as folder:
+        if is_version(target := self.root / str(self.resolve_save_version())):
+            raise InputError(
+                f"{self.root} is saved once a run. A node that yields needs a PartitionedDataset."
+            )
+        with atomically(target) as folder:
             folder.mkdir()
             if isinstance(data, Unavailable):
                 about = {"unavailable": data.reason}
@@ -120,7 +126,7 @@ class VersionedDataset(AbstractVersionedDataset[Any, Any]):
         return self.path().with_name(ABOUT).exists()
 
     def _describe(self) -> dict[str, Any]:
-        return {"filepath": str(self.root), "dataset": self.config["type"]}
+        return {"filepath": str(self.root), "dataset": self.format.config["type"]}
 
 
 def storage_options(credentials: dict[str, Any] | None) -> dict[str, Any]:

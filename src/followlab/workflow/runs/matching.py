@@ -16,7 +16,8 @@ TABLES = (".csv", ".parquet")
 SAME = "identical"
 SAME_BUT_CLOCK = f"identical but for {CLOCK}"
 SHOWS_CLOCK = f"not compared: drawn from results that hold {CLOCK}"
-MATCHES = (SAME, SAME_BUT_CLOCK, SHOWS_CLOCK)
+OUTSIDE = "not compared: making them again would overwrite files of yours"
+MATCHES = (SAME, SAME_BUT_CLOCK, SHOWS_CLOCK, OUTSIDE)
 
 
 def match_results(old: RunRecord, old_out: Path, new: RunRecord, new_out: Path) -> dict[str, str]:

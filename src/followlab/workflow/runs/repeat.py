@@ -19,7 +19,7 @@ from followlab.workflow.context import Context
 from followlab.workflow.datasets.contents import copy_contents
 from followlab.workflow.datasets.files import atomically, scratch, write_record
 from followlab.workflow.runs.history import compare_runs, find_run
-from followlab.workflow.runs.matching import MATCHES, match_results
+from followlab.workflow.runs.matching import MATCHES, OUTSIDE, match_results
 from followlab.workflow.runs.records import Records, RunRecord
 from followlab.workflow.runs.runner import Run
 
@@ -47,16 +47,21 @@ def repeat(
             # The recorded values alone count, whatever conf/ says today.
             config.replace_parameters(run.parameters | where | {"force": False, "workers": None})
         except InputError as error:
-            raise InputError(f"Run {run.id} needs followlab {run.code['version']}. {error}") from None
+            raise InputError(
+                f"Run {run.id}, of followlab {run.code['version']}, cannot be repeated. {error}"
+            ) from None
         _check_raw(run, config.locate("raw", context.project_path))
         _copy_borrowed(run, config.parameters.source_runs().values(), out, fresh)
         catalog = context.catalog
         repeated = Run(config, context.project_path, context.hooks, run.pipelines)
-        repeated.refresh(_repeatable(run, catalog), catalog, show_results=False)
+        wanted, skipped = _repeatable(run, catalog, fresh)
+        if not wanted.all_outputs() & run.datasets.keys():
+            raise InputError(f"Run {run.id} has no versioned output that could be made again and compared.")
+        repeated.refresh(wanted, catalog, show_results=False)
         again = find_run(fresh, "last")
         changes = compare_runs(run, again)
         return Repetition(
-            match_results(run, out, again, fresh),
+            match_results(run, out, again, fresh) | dict.fromkeys(sorted(skipped), OUTSIDE),
             {title: changes[title] for title in ("Raw files", "Code", "Libraries") if title in changes},
         )
 
@@ -70,8 +75,8 @@ def _check_raw(run: RunRecord, raw: Path) -> None:
             raise InputError(f"{path} {state} since run {run.id}. Point --raw at the files that it read.")
 
 
-def _repeatable(run: RunRecord, catalog: Any) -> Pipeline:
-    """The run's nodes that still exist, less any that would write outside the scratch folder."""
+def _repeatable(run: RunRecord, catalog: Any, fresh: Path) -> tuple[Pipeline, set[str]]:
+    """The run's nodes that still exist, less any that would write outside `fresh`; and what those make."""
     known = {
         node.name: node
         for name in [*pipelines, *run.pipelines]
@@ -81,9 +86,15 @@ def _repeatable(run: RunRecord, catalog: Any) -> Pipeline:
 
     def is_contained(node: Node) -> bool:
         outputs = [catalog.get(name, fallback_to_runtime_pattern=True) for name in node.outputs]
-        return bool(outputs) and all(isinstance(each, VersionedDataset | MemoryDataset) for each in outputs)
+        return bool(outputs) and all(
+            str(each.root).startswith(str(fresh))
+            if isinstance(each, VersionedDataset)
+            else isinstance(each, MemoryDataset)
+            for each in outputs
+        )
 
-    return graph - graph.from_nodes(*(node.name for node in graph.nodes if not is_contained(node)))
+    skipped = graph.from_nodes(*(node.name for node in graph.nodes if not is_contained(node)))
+    return graph - skipped, skipped.all_outputs()
 
 
 def _copy_borrowed(run: RunRecord, names: Iterable[str], out: Path, fresh: Path) -> None:

@@ -5,6 +5,7 @@ import gc
 import re
 import subprocess
 from collections.abc import Mapping
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import click
 from kedro.framework.project import pipelines, settings
 from kedro.io import MemoryDataset
 from kedro.pipeline import Node, Pipeline
+from kedro.runner import Task
 from pluggy import PluginManager
 
 from followlab.core.errors import NOT_AMONG_MODELS, InputError, nearest
@@ -24,6 +26,7 @@ from followlab.parallel.threads import one_thread
 from followlab.parallel.turns import run_in_turns
 from followlab.workflow import optional
 from followlab.workflow.cache.hashes import Hashes
+from followlab.workflow.cache.loaded import running
 from followlab.workflow.cache.refresh import Refresh
 from followlab.workflow.config import ConfigLoader
 from followlab.workflow.console.results import print_results
@@ -45,8 +48,10 @@ class Run:
         self._records = Records(config.locate("out", project), self._settings.name)
         self._terminal = Terminal()
 
-    def refresh(self, wanted: Pipeline, catalog: Any, show_results: bool = True) -> RunRecord:
-        """Bring the nodes of `wanted` up to date, with all upstream of them."""
+    def refresh(
+        self, wanted: Pipeline, catalog: Any, run_id: str | None = None, show_results: bool = True
+    ) -> RunRecord:
+        """Bring the nodes of `wanted` up to date, with all upstream. Hooks get the session's `run_id`."""
         self._check_source_runs()
         raw = self._config.locate("raw", self._project)
         pipeline = select_nodes(wanted, self._asked, pipelines, self._settings.left_out())
@@ -54,15 +59,18 @@ class Run:
         with self._records.locked(self._terminal.say), self._terminal, listening(self._terminal.show):
             hashes = Hashes(self._records.folder / HASHES)
             run = self._describe(raw, hashes)
+            provenance, private = self._provenance(run), self._config.private
+            execute = partial(self._execute, catalog=catalog, run_id=run_id or run.id)
             refresh = Refresh(
-                pipeline, catalog, self._hooks, self._records, run, hashes, raw, self._provenance(run)
+                pipeline, catalog, execute, self._records, run, hashes, raw, provenance, private
             )
             _exit_quickly(run)
             hashes.save()
             self._records.save_run(run)
             self._terminal.say(f"Run {run.id} of {run.name}: {run.title}")
             try:
-                self._update_all(pipeline, refresh, run)
+                with running(refresh.modules):
+                    self._update_all(pipeline, refresh, run)
                 _check_purpose(self._asked, pipeline, refresh)
                 run.status = "complete"
             except Exception:
@@ -74,6 +82,9 @@ class Run:
         if show_results:
             print_results(self._terminal.console, pipeline, refresh, run, self._records.out)
         return run
+
+    def _execute(self, node: Node, catalog: Any, run_id: str) -> None:
+        Task(node, catalog, is_async=False, hook_manager=self._hooks, run_id=run_id).execute()
 
     def _check_source_runs(self) -> None:
         """A parameter such as `drivers_from` must name something that has been run."""
@@ -91,7 +102,7 @@ class Run:
             id=self._records.new_run_id(),
             env=self._config.source,
             pipelines=list(self._asked),
-            parameters=self._config["parameters"],
+            parameters=self._config.recorded_parameters(),
             raw_path=str(raw),
             raw=hashes.sources(listing.files, "Checking raw files"),
             raw_links=listing.links,
