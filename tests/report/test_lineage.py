@@ -133,6 +133,7 @@ def test_the_manuals_links_work_one_after_another(address, visit):
     stages, nodes, datasets = re.findall(r"^\| `(\?pid=.*?)`", MANUAL.read_text(encoding="utf-8"), re.M)
     page = visit(address, within=address)
     for link in (datasets, nodes, stages, datasets, stages, nodes, ""):
+        page.wait_for_load_state("networkidle")  # leaving would abort a request, which logs an error
         page.goto(address + link)
         if link in (stages, ""):
             assert {"training", "report"} <= shown(page, "modularPipeline")
